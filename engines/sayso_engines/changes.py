@@ -1,0 +1,26 @@
+"""Telling other threads that something changed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Changes(Generic[T]):
+    """Listeners run on the announcing thread, perhaps under its lock: they only pass news on."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[T], object]] = []
+
+    @contextmanager
+    def listening(self, listener: Callable[[T], object]) -> Iterator[None]:
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def announce(self, news: T) -> None:
+        for listener in tuple(self._listeners):
+            listener(news)

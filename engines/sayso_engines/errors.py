@@ -1,0 +1,39 @@
+"""The one error that callers are meant to see."""
+
+from enum import StrEnum
+
+
+class Code(StrEnum):
+    INVALID_ARGUMENT = "invalid_argument"
+    NOT_FOUND = "not_found"
+    NOT_INSTALLED = "not_installed"
+    NOT_READY = "not_ready"
+    NOT_RUNNING = "not_running"
+    TOO_LARGE = "too_large"
+    BUSY = "busy"
+    UNDECODABLE = "undecodable"
+    NO_OUTPUT_DEVICE = "no_output_device"
+    DOWNLOAD_FAILED = "download_failed"
+    INTERRUPTED = "interrupted"
+    UNAUTHORIZED = "unauthorized"
+    FORBIDDEN = "forbidden"
+    FOREIGN_HOST = "foreign_host"
+    FAILED = "failed"
+
+
+class SaysoError(Exception):
+    """A failure whose message says what was wrong and what to do about it."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def quoted(value: object) -> str:
+    """A caller's value, made short and printable enough to repeat in a message."""
+    text = str(value)
+    return repr(text if len(text) <= 200 else text[:200] + "…")

@@ -1,0 +1,1 @@
+"""Sound to text: finding speech, Whisper and transcripts."""

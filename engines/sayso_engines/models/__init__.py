@@ -1,0 +1,1 @@
+"""Voices and Whisper models: the catalog, downloads and the store."""

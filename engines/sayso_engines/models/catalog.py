@@ -1,0 +1,49 @@
+"""What can be downloaded. The lists ship with Sayso, so reading them needs no network."""
+
+import csv
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+
+import sayso_resources
+
+DEFAULT_MODEL = "small"
+DEFAULT_VOICE = "en_US-ljspeech-medium"
+VOICE_REPOSITORY = "rhasspy/piper-voices"
+
+
+@dataclass(frozen=True)
+class CatalogModel:
+    id: str
+    size_mb: int
+    sources: list[str]
+
+    @property
+    def multilingual(self) -> bool:
+        return not self.id.endswith(".en")
+
+
+@dataclass(frozen=True)
+class CatalogVoice:
+    id: str
+    language: str
+    language_name: str
+    size_mb: int
+    path: str
+
+
+@cache
+def models() -> dict[str, CatalogModel]:
+    table = tomllib.loads(sayso_resources.read("catalogs/models.toml").decode())
+    return {name: CatalogModel(name, **entry) for name, entry in table.items()}
+
+
+@cache
+def voices() -> dict[str, CatalogVoice]:
+    rows = csv.DictReader(sayso_resources.read("catalogs/voices.csv").decode().splitlines())
+    return {
+        row["id"]: CatalogVoice(
+            row["id"], row["language"], row["language_name"], int(row["size_mb"]), row["path"]
+        )
+        for row in rows
+    }

@@ -1,0 +1,1 @@
+"""Text to sound: the queue, Piper and the player."""
