@@ -37,3 +37,10 @@ def quoted(value: object) -> str:
     """A caller's value, made short and printable enough to repeat in a message."""
     text = str(value)
     return repr(text if len(text) <= 200 else text[:200] + "…")
+
+
+def explained(error: Exception, work: str) -> SaysoError:
+    """For the last `except` of a thread that must outlive any one job."""
+    if isinstance(error, SaysoError):
+        return error
+    return SaysoError(Code.FAILED, f"{work} failed: {str(error) or type(error).__name__}")

@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
-from sayso_engines.errors import Code, SaysoError
+from sayso_engines.errors import Code, SaysoError, explained
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -70,10 +70,8 @@ def _serve(pipe: _Pipe, job: str) -> None:
             return
         try:
             reply = function(*args, **kwargs)
-        except SaysoError as error:
-            reply = error
         except Exception as error:
-            reply = SaysoError(Code.FAILED, f"{job} failed: {error}")
+            reply = explained(error, job)
         pipe.send(reply)
 
 

@@ -31,6 +31,11 @@ class CatalogVoice:
     size_mb: int
     path: str
 
+    @property
+    def licence_page(self) -> str:
+        folder = self.path.rpartition("/")[0]
+        return f"https://huggingface.co/{VOICE_REPOSITORY}/blob/main/{folder}/MODEL_CARD"
+
 
 @cache
 def models() -> dict[str, CatalogModel]:

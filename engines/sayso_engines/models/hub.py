@@ -69,10 +69,10 @@ class Repository:
             except _NETWORK_ERRORS as error:
                 if not (isinstance(error, HfHubHTTPError) and error.response.status_code == 404):
                     raise self._failure(_reason(error)) from error
-                metadata = None
+                self._described[file] = None
             else:
                 self._commit = self._commit or metadata.commit_hash
-            self._described[file] = metadata
+                self._described[file] = metadata
         return self._described[file]
 
     def _failure(self, reason: str) -> SaysoError:

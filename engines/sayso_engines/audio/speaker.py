@@ -1,0 +1,154 @@
+"""The default output device, for the length of one stretch of sound."""
+
+import time
+from collections import deque
+from typing import Any
+
+import numpy as np
+import soxr
+
+from sayso_engines.audio import Samples
+from sayso_engines.errors import Code, SaysoError
+
+# The buffer rides out a busy machine. It delays neither the start, since the stream starts with
+# sound in hand, nor a stop, which discards it.
+_BUFFER_SECONDS = 0.12
+_BLOCK_SECONDS = 0.01
+_STALLED_SECONDS = 5
+_FADE_IN_SECONDS = 0.003
+
+
+class Speaker:
+    """Takes mono sound at any one rate, and plays it at the rate that the device wants."""
+
+    @staticmethod
+    def prepare() -> None:
+        """Do PortAudio's slow scan of devices before anybody waits for it."""
+        _sounddevice()
+
+    def __init__(self) -> None:
+        self._pending: deque[Samples] = deque()
+        self._offset = 0
+        self._taken = 0
+        self._arrivals: deque[tuple[float, int]] = deque()
+        self._last_callback = 0.0
+        self._resampler: Any = None
+        self._source_rate = 1
+        self._source_frames = 0
+        self._device_frames = 0
+        self._arrived = 0
+        self._finished = False
+        self._stream = self._open()
+        self._rate = float(self._stream.samplerate)
+        self._latency = float(self._stream.latency)
+
+    def play(self, samples: Samples, rate: int) -> None:
+        starting = self._resampler is None
+        if starting:
+            self._source_rate = rate
+            self._resampler = soxr.ResampleStream(rate, self._rate, 1, dtype="float32")
+            # Resuming in the middle of a word would click.
+            ramp = np.arange(len(samples), dtype=np.float32) / (_FADE_IN_SECONDS * rate)
+            samples = samples * np.minimum(ramp, 1)
+        self._source_frames += len(samples)
+        self._queue(self._resampler.resample_chunk(samples))
+        if starting:
+            self._last_callback = time.monotonic()
+            try:
+                self._stream.start()
+            except _sounddevice().PortAudioError as error:
+                raise _no_device(error) from error
+
+    def finish(self) -> None:
+        """No more sound follows, so the resampler can give up what it holds."""
+        if self._resampler and not self._finished:
+            self._queue(self._resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+            self._finished = True
+
+    def heard_frames(self) -> int:
+        """How many of the frames given to `play` have left the device."""
+        now = time.monotonic()
+        while self._arrivals and self._arrivals[0][0] <= now:
+            self._arrived = self._arrivals.popleft()[1]
+        if self._finished and self._arrived == self._device_frames:
+            return self._source_frames
+        if self._resampler and (
+            not self._stream.active or now - self._last_callback > _STALLED_SECONDS
+        ):
+            raise SaysoError(
+                Code.NO_OUTPUT_DEVICE,
+                "The audio output stopped taking sound. Check the speakers, then try again.",
+            )
+        return int(self._arrived * self._source_rate / self._rate)
+
+    def close(self) -> None:
+        """Falls silent at once."""
+        self._stream.abort()
+        self._stream.close()
+
+    def _queue(self, samples: Samples) -> None:
+        self._device_frames += len(samples)
+        self._pending.append(samples[:, np.newaxis])
+
+    def _open(self) -> Any:
+        sounddevice = _sounddevice()
+        try:
+            return self._open_default(sounddevice)
+        except sounddevice.PortAudioError:
+            # PortAudio lists devices only when it starts, so one plugged in since is unknown.
+            sounddevice._terminate()
+            sounddevice._initialize()
+        try:
+            return self._open_default(sounddevice)
+        except sounddevice.PortAudioError as error:
+            raise _no_device(error) from error
+
+    def _open_default(self, sounddevice: Any) -> Any:
+        device = sounddevice.query_devices(kind="output")
+        return sounddevice.OutputStream(
+            samplerate=device["default_samplerate"],
+            channels=min(2, device["max_output_channels"]),
+            dtype="float32",
+            blocksize=round(device["default_samplerate"] * _BLOCK_SECONDS),
+            latency=_BUFFER_SECONDS,
+            callback=self._fill,
+        )
+
+    def _fill(self, output: Samples, frames: int, timing: Any, _status: object) -> None:
+        """The audio callback."""
+        filled = 0
+        while filled < frames and self._pending:
+            block = self._pending[0][self._offset : self._offset + frames - filled]
+            output[filled : filled + len(block)] = block
+            filled += len(block)
+            self._offset += len(block)
+            if self._offset == len(self._pending[0]):
+                self._pending.popleft()
+                self._offset = 0
+        output[filled:] = 0
+        self._last_callback = now = time.monotonic()
+        if filled:
+            self._taken += filled
+            delay = timing.outputBufferDacTime - timing.currentTime
+            # Some host APIs leave these times at zero, or on different clocks.
+            delay = delay if 0 < delay < _STALLED_SECONDS else self._latency
+            self._arrivals.append((now + delay + filled / self._rate, self._taken))
+
+
+def _sounddevice() -> Any:
+    try:
+        import sounddevice
+    except OSError as error:
+        raise SaysoError(
+            Code.NO_OUTPUT_DEVICE,
+            "PortAudio is missing. Install libportaudio2 (Debian, Ubuntu) or portaudio (others).",
+        ) from error
+    return sounddevice
+
+
+def _no_device(error: Exception) -> SaysoError:
+    return SaysoError(
+        Code.NO_OUTPUT_DEVICE,
+        f"No audio output device works ({error}). Connect speakers or headphones, or start the "
+        "sound server, then try again.",
+    )

@@ -1,0 +1,154 @@
+"""The default voice and model: the only things that are fetched and loaded unasked."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from sayso_engines.errors import Code, SaysoError, explained
+from sayso_engines.models.library import Collection
+from sayso_engines.models.sources import InstallProgress
+from sayso_engines.models.store import Installed
+from sayso_engines.pool import Pool
+
+Stage = Literal["waiting", "downloading", "preparing", "loading", "ready", "failed"]
+
+
+@dataclass(frozen=True)
+class Readiness:
+    kind: str
+    name: str
+    stage: Stage = "waiting"
+    fraction: float | None = None
+    problem: str | None = None
+
+    @property
+    def installing(self) -> bool:
+        return self.stage in ("downloading", "preparing")
+
+    def describe(self) -> str:
+        if self.problem:
+            return self.problem
+        if self.stage in ("waiting", "ready"):
+            return f"The {self.kind} {self.name} is {self.stage}"
+        return f"{self.stage.capitalize()} the {self.kind} {self.name}"
+
+
+class Default:
+    def __init__(
+        self, name: str, collection: Collection, pool: Pool[Any], changed: Callable[[], None]
+    ) -> None:
+        self.readiness = Readiness(collection.kind, name)
+        self._collection = collection
+        self._pool = pool
+        self._changed = changed
+        self._lock = threading.Lock()
+
+    @property
+    def name(self) -> str:
+        return self.readiness.name
+
+    def resolve(self, name: str | None) -> Installed:
+        """What a call that names `name`, or nothing, should use."""
+        name, now = name or self.name, self.readiness
+        try:
+            return self._collection.find(name)
+        except SaysoError as error:
+            if name != now.name or error.code != Code.NOT_INSTALLED or now.stage == "ready":
+                raise
+            if now.problem:
+                raise SaysoError(Code.NOT_INSTALLED, now.problem) from None
+            done = f" ({now.fraction:.0%} downloaded)" if now.fraction else ""
+            raise SaysoError(
+                Code.NOT_READY,
+                f"Sayso is still installing the {now.kind} {name}{done}. Try again in a moment.",
+            ) from None
+
+    def choose(self, name: str) -> None:
+        self._collection.find(name)
+        with self._lock:
+            self.readiness = Readiness(self._collection.kind, name)
+        self._changed()
+
+    def installed(self) -> bool:
+        return self._collection.has(self.name)
+
+    def fetch(self) -> None:
+        """Install it if it is missing."""
+        name = self.name
+
+        def report(progress: InstallProgress) -> None:
+            self._advance(name, progress.stage, progress.fraction)
+
+        try:
+            if not self._collection.has(name):
+                self._collection.install(name, report)
+        except Exception as error:
+            problem = (
+                f"{explained(error, 'Installing')} "
+                f"To try again now, run: sayso {self._collection.kind}s get {name}"
+            )
+            self._advance(name, "failed", problem=problem)
+            raise SaysoError(explained(error, "Installing").code, problem) from error
+        self._advance(name, "loading")
+
+    def make_ready(self) -> None:
+        """Fetch and load it. A failure is left in `readiness`."""
+        name = self.name
+        try:
+            self.fetch()
+            self._pool.keep(self._collection.find(name))
+        except Exception as error:
+            problem = explained(error, f"Loading {name}").message
+            self._advance(name, "failed", problem=problem)
+        else:
+            self._advance(name, "ready")
+
+    def _advance(
+        self, name: str, stage: Stage, fraction: float | None = None, problem: str | None = None
+    ) -> None:
+        with self._lock:
+            if name == self.name:
+                self.readiness = replace(
+                    self.readiness, stage=stage, fraction=fraction, problem=problem
+                )
+        self._changed()
+
+
+class Warmer:
+    """Makes the defaults ready in order, and keeps trying those that fail."""
+
+    def __init__(self, *defaults: Default) -> None:
+        self._defaults = defaults
+        self._wake = threading.Event()
+        self._closed = False
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="warm-up", daemon=True).start()
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._wake.set()
+
+    def _run(self) -> None:
+        patience = 15
+        while not self._closed:
+            self._wake.clear()
+            for default in self._defaults:
+                if default.readiness.stage != "ready" and not self._closed:
+                    default.make_ready()
+            if any(default.readiness.problem for default in self._defaults):
+                self._wait_for_a_change(patience)
+                patience = min(2 * patience, 1800)
+            else:
+                self._wake.wait()
+
+    def _wait_for_a_change(self, seconds: int) -> None:
+        """Ends early when the person installs what was missing from a terminal."""
+        missing = [default for default in self._defaults if not default.installed()]
+        for _ in range(seconds):
+            if self._wake.wait(1) or any(default.installed() for default in missing):
+                return

@@ -1,0 +1,162 @@
+"""Everything that the dock, the server and the command line can ask of the engines."""
+
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from sayso_engines import limits
+from sayso_engines.changes import Changes
+from sayso_engines.defaults import Default, Readiness, Warmer
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.hearing.recogniser import Recogniser
+from sayso_engines.hearing.transcription import Transcriber, Transcription, TranscriptionRequest
+from sayso_engines.models.library import Models, Voices
+from sayso_engines.pool import Pool
+from sayso_engines.speech.player import play_all
+from sayso_engines.speech.queue import QueueState, SpeechQueue
+from sayso_engines.speech.synthesiser import keep_ahead, synthesise
+from sayso_engines.speech.utterance import Chunk, SpeechRequest, UtteranceState
+from sayso_engines.speech.voice import Voice
+from sayso_engines.text.sentences import check_speakable
+
+_OUTPUT_WAIT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Preferences:
+    voice: str
+    model: str
+    speed: float = 1
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    speech: QueueState
+    voice: Readiness
+    model: Readiness
+    transcribing: int
+
+    @property
+    def ready(self) -> bool:
+        return self.unready is None
+
+    @property
+    def unready(self) -> Readiness | None:
+        """The default that most needs telling about."""
+        pending = [default for default in (self.voice, self.model) if default.stage != "ready"]
+        return max(pending, key=lambda default: default.installing, default=None)
+
+
+class Engines:
+    """Safe to call from any thread. Only `speak`, `render` and `close` can wait."""
+
+    def __init__(self, folder: Path, preferences: Preferences) -> None:
+        self.voices = Voices(folder)
+        self.models = Models(folder)
+        self.queue = SpeechQueue()
+        self._speed = preferences.speed
+        self._changes = Changes[None]()
+        self._loaded_voices = Pool(Voice)
+        self._loaded_models = Pool(Recogniser)
+        self._transcriber = Transcriber(self._loaded_models)
+        self.voice = Default(preferences.voice, self.voices, self._loaded_voices, self._changed)
+        self.model = Default(preferences.model, self.models, self._loaded_models, self._changed)
+        self._warmer = Warmer(self.voice, self.model)
+        self._threads: list[threading.Thread] = []
+
+    def start_speech(self) -> None:
+        self._threads = [
+            threading.Thread(target=play_all, args=[self.queue], name="player", daemon=True),
+            threading.Thread(
+                target=keep_ahead,
+                args=[self.queue, self._loaded_voices],
+                name="synthesis",
+                daemon=True,
+            ),
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def warm_up(self) -> None:
+        """Fetch and load the default voice, then the default model, in the background."""
+        self._warmer.start()
+
+    def close(self) -> None:
+        self._warmer.close()
+        self._transcriber.close()
+        self.queue.close()
+        for thread in self._threads:
+            thread.join(timeout=5)
+        self._loaded_models.close()
+        self._loaded_voices.close()
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            self.queue.state(),
+            self.voice.readiness,
+            self.model.readiness,
+            self._transcriber.running,
+        )
+
+    @contextmanager
+    def watching(self, changed: Callable[[], object]) -> Iterator[None]:
+        """Calls `changed`, from any thread, whenever `snapshot` may differ. It must not wait."""
+
+        def listener(_news: object) -> None:
+            changed()
+
+        with (
+            self._changes.listening(listener),
+            self.queue.state_changes.listening(listener),
+            self._transcriber.changes.listening(listener),
+        ):
+            yield
+
+    def choose_voice(self, name: str) -> None:
+        self.voice.choose(name)
+        self._warmer.wake()
+
+    def speak(
+        self, text: str, caller: str, voice: str | None = None, speed: float | None = None
+    ) -> UtteranceState:
+        """Queue `text`. Raises, rather than report speech that nobody could hear."""
+        queued = self.queue.submit(self._speech_request(text, caller, voice, speed))
+        state = self.queue.wait_for_output(queued.id, _OUTPUT_WAIT_SECONDS)
+        if state.error:
+            raise state.error
+        return state
+
+    def render(
+        self, text: str, voice: str | None = None, speed: float | None = None
+    ) -> Generator[Chunk, None, None]:
+        """The sound of `text`, made on the calling thread and not played."""
+        return synthesise(self._speech_request(text, "", voice, speed), self._loaded_voices)
+
+    def transcribe(
+        self, file: BinaryIO, name: str, model: str | None = None, language: str | None = None
+    ) -> Transcription:
+        """Start on `file`, which is closed when the work ends or cannot start."""
+        with ExitStack() as unless_started:
+            unless_started.enter_context(file)
+            request = TranscriptionRequest(file, name, self.model.resolve(model), language)
+            job = self._transcriber.start(request)
+            unless_started.pop_all()
+        return job
+
+    def _speech_request(
+        self, text: str, caller: str, voice: str | None, speed: float | None
+    ) -> SpeechRequest:
+        check_speakable(text)
+        speed = self._speed if speed is None else speed
+        if not limits.SLOWEST_SPEED <= speed <= limits.FASTEST_SPEED:
+            raise SaysoError(
+                Code.INVALID_ARGUMENT,
+                f"Speed must be from {limits.SLOWEST_SPEED} to {limits.FASTEST_SPEED}.",
+            )
+        return SpeechRequest(text, self.voice.resolve(voice), speed, caller)
+
+    def _changed(self) -> None:
+        self._changes.announce(None)

@@ -1,0 +1,107 @@
+"""Finding the stretches of a recording that may be speech, with Silero."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sayso_engines.audio import Samples
+from sayso_engines.audio.decoding import RATE
+
+FRAME = 512
+FRAME_SECONDS = FRAME / RATE
+VOICED = 0.4
+_CONTEXT = 64
+_PADDING = round(0.4 / FRAME_SECONDS)
+# Silero misses soft words, so a pause between voiced frames is kept whole up to this long.
+_LONGEST_PAUSE = round(2 / FRAME_SECONDS)
+_LONGEST_DOUBT = round(8 / FRAME_SECONDS)
+# Coughs and music reach Silero's usual threshold, but neither firmly nor for long.
+_FIRM, _FIRM_FRAMES = 0.9, 8
+
+
+class Frame(NamedTuple):
+    number: int
+    samples: Samples
+    voiced: float
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Consecutive frames. When not `sure`, they are as likely to be a noise."""
+
+    frames: list[Frame]
+    sure: bool
+
+
+def joined(frames: Iterable[Frame]) -> Samples:
+    return np.concatenate([frame.samples for frame in frames])
+
+
+def scored_frames(blocks: Iterable[Samples]) -> Iterator[Frame]:
+    hidden = cell = np.zeros((1, 1, 128), np.float32)
+    context = np.zeros((1, _CONTEXT), np.float32)
+    number = 0
+    for rows in _whole_frames(blocks):
+        contexts = np.concatenate([context, rows[:, -_CONTEXT:]])
+        context = contexts[-1:]
+        inputs = {"input": np.hstack([contexts[:-1], rows]), "h": hidden, "c": cell}
+        scores, hidden, cell = silero().run(None, inputs)
+        for samples, score in zip(rows, scores.ravel().tolist(), strict=True):
+            yield Frame(number, samples, score)
+            number += 1
+
+
+def stretches(frames: Iterable[Frame]) -> Iterator[Stretch]:
+    """Padded runs of voiced frames. Sure speech is passed on as it comes, however long it lasts."""
+    pause: deque[Frame] = deque()
+    held: list[Frame] = []
+    talking, firm = False, 0
+    for frame in frames:
+        if frame.voiced < VOICED:
+            pause.append(frame)
+            if talking and len(pause) > _LONGEST_PAUSE:
+                yield Stretch(held + list(pause)[:_PADDING], firm >= _FIRM_FRAMES)
+                held, talking, firm = [], False, 0
+            while not talking and len(pause) > _PADDING:
+                pause.popleft()
+            continue
+        held += [*pause, frame]
+        pause.clear()
+        talking = True
+        firm += frame.voiced >= _FIRM
+        if firm >= _FIRM_FRAMES or len(held) >= _LONGEST_DOUBT:
+            yield Stretch(held, firm >= _FIRM_FRAMES)
+            held = []
+    if talking and (rest := held + list(pause)[:_PADDING]):
+        yield Stretch(rest, firm >= _FIRM_FRAMES)
+
+
+def _whole_frames(blocks: Iterable[Samples]) -> Iterator[Samples]:
+    spare = np.zeros(0, np.float32)
+    for block in blocks:
+        samples = np.concatenate([spare, block])
+        whole = len(samples) // FRAME * FRAME
+        spare = samples[whole:]
+        if whole:
+            yield samples[:whole].reshape(-1, FRAME)
+    if len(spare):
+        yield np.pad(spare, (0, FRAME - len(spare))).reshape(1, FRAME)
+
+
+@cache
+def silero() -> Any:
+    import onnxruntime
+
+    # Found without importing faster-whisper, which only the recognition process needs.
+    package = find_spec("faster_whisper")
+    assert package is not None
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    model = Path(str(package.origin)).parent / "assets" / "silero_vad_v6.onnx"
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,91 @@
+"""Voices and models in memory: loaded on demand, and unloaded when idle unless kept."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
+
+from sayso_engines.models.store import Installed
+
+IDLE_SECONDS = 300
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+T = TypeVar("T", bound=Closable)
+
+
+@dataclass
+class _Slot(Generic[T]):
+    loaded: T | None = None
+    users: int = 0
+    idle_timer: threading.Timer | None = None
+    loading: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Pool(Generic[T]):
+    def __init__(self, load: Callable[[Installed], T], idle_seconds: float = IDLE_SECONDS) -> None:
+        self._load = load
+        self._idle_seconds = idle_seconds
+        self._slots: dict[str, _Slot[T]] = {}
+        self._kept: str | None = None
+        self._lock = threading.Lock()
+
+    def peek(self, name: str) -> T | None:
+        slot = self._slots.get(name)
+        return slot.loaded if slot else None
+
+    @contextmanager
+    def using(self, installed: Installed) -> Iterator[T]:
+        with self._lock:
+            slot = self._slots.setdefault(installed.id, _Slot())
+            slot.users += 1
+        try:
+            with slot.loading:
+                if slot.loaded is None:
+                    slot.loaded = self._load(installed)
+            yield slot.loaded
+        finally:
+            with self._lock:
+                slot.users -= 1
+                self._restart_timer(installed.id)
+
+    def keep(self, installed: Installed) -> None:
+        """Load this one now, and hold it in place of the one kept before."""
+        with self._lock:
+            released, self._kept = self._kept, installed.id
+            if released is not None:
+                self._restart_timer(released)
+        with self.using(installed):
+            pass
+
+    def close(self) -> None:
+        with self._lock:
+            slots, self._slots = self._slots, {}
+        for slot in slots.values():
+            if slot.idle_timer:
+                slot.idle_timer.cancel()
+            if slot.loaded:
+                slot.loaded.close()
+
+    def _restart_timer(self, name: str) -> None:
+        if (slot := self._slots.get(name)) is None:
+            return
+        if slot.idle_timer:
+            slot.idle_timer.cancel()
+        if name != self._kept:
+            slot.idle_timer = threading.Timer(self._idle_seconds, self._unload_if_idle, [name])
+            slot.idle_timer.daemon = True
+            slot.idle_timer.start()
+
+    def _unload_if_idle(self, name: str) -> None:
+        with self._lock:
+            slot = self._slots.get(name)
+            if slot is None or slot.users or name == self._kept:
+                return
+            del self._slots[name]
+        if slot.loaded:
+            slot.loaded.close()
