@@ -1,0 +1,1 @@
+"""What a program touches: the guard, the operations, MCP and REST."""

@@ -1,0 +1,54 @@
+"""Every route, inside the guard."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from sayso_engines.errors import Code, SaysoError
+from sayso_server import events, openapi
+from sayso_server.guard import Guard
+from sayso_server.mcp_sessions import CallsInFlight, Sessions
+from sayso_server.mcp_tools import build_server
+from sayso_server.operations import OPERATIONS
+from sayso_server.responses import EVENT_STREAM, error_body
+from sayso_server.rest import Endpoint
+from sayso_server.service import Service
+
+
+def build_app(service: Service) -> ASGIApp:
+    calls = CallsInFlight()
+    mcp = StreamableHTTPSessionManager(build_server(service, calls), stateless=True)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with mcp.run():
+            yield
+
+    async def serve_events(_: Request) -> Response:
+        return StreamingResponse(events.stream(service), media_type=EVENT_STREAM)
+
+    async def serve_openapi(_: Request) -> Response:
+        return JSONResponse(openapi.document(service.port))
+
+    routes = [
+        Route("/mcp", Sessions(StreamableHTTPASGIApp(mcp), calls)),
+        Route(events.PATH, serve_events),
+        Route("/openapi.json", serve_openapi),
+        *(Route(each.path, Endpoint(service, each), methods=[each.method]) for each in OPERATIONS),
+    ]
+    app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={HTTPException: _no_route})
+    return Guard(app, service.owner_token)
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    message = f"{error.detail}: no such {request.method} route. GET /openapi.json lists them."
+    body = error_body(SaysoError(Code.NOT_FOUND, message))
+    return JSONResponse(body, error.status_code, error.headers)

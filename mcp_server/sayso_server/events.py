@@ -1,0 +1,38 @@
+"""`GET /api/events`: what Sayso is doing, as it happens. No event carries anybody's text."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator
+
+from sayso_engines.speech.utterance import UtteranceState
+from sayso_server.operations.speech import Utterance
+from sayso_server.operations.status import Status
+from sayso_server.responses import event
+from sayso_server.service import Service
+from sayso_server.waiting import Signal
+
+PATH = "/api/events"
+DESCRIPTION = (
+    "Server-sent events: `status` at once and whenever it changes, and `utterance` each time an "
+    "utterance is queued, starts playing or ends."
+)
+_LONGEST_BACKLOG = 10_000
+_STATUS_EVERY_SECONDS = 0.1
+
+
+async def stream(service: Service) -> AsyncIterator[bytes]:
+    """Ends if the reader falls far behind, so that it never misses an event unawares."""
+    engines, changed = service.engines, Signal()
+    backlog: deque[UtteranceState] = deque(maxlen=_LONGEST_BACKLOG)
+    sent = None
+    with engines.queue.status_changes.listening(backlog.append), engines.watching(changed.set):
+        while len(backlog) < _LONGEST_BACKLOG:
+            status = Status.of(service)
+            news = [Utterance.of(backlog.popleft(), status.speech.paused) for _ in tuple(backlog)]
+            for utterance in news:
+                yield event("utterance", utterance.model_dump(mode="json"))
+            if status != sent:
+                sent = status
+                yield event("status", status.model_dump(mode="json"))
+            await asyncio.sleep(_STATUS_EVERY_SECONDS)
+            await changed.wait()

@@ -1,0 +1,91 @@
+"""The operations as MCP tools, on the official SDK."""
+
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from starlette.requests import Request
+
+from sayso_engines.errors import Code, SaysoError, quoted
+from sayso_server.mcp_sessions import CallsInFlight, client_name
+from sayso_server.operation import Budget, Call, Operation, Result, caller_name
+from sayso_server.operations import OPERATIONS
+from sayso_server.responses import for_caller
+from sayso_server.service import VERSION, Service
+
+# Clients give up after 60 s, and some move a result over 8 KB to a file. A result holds its text
+# twice, since some clients show the model only the text and others only the structure.
+TOOL_BUDGET = Budget(seconds=45, text_bytes=3000)
+_TOOLS = {operation.name: operation for operation in OPERATIONS if operation.tool_title}
+_INSTRUCTIONS = (
+    "Sayso speaks aloud and transcribes audio and video files, all on the person's own machine. "
+    "Keep what you speak to a sentence or two, unless they ask you to read something out."
+)
+Context = ServerRequestContext[Any, Request]
+
+
+def build_server(service: Service, calls: CallsInFlight) -> Server[Any]:
+    listing = types.ListToolsResult(tools=[_tool(operation) for operation in _TOOLS.values()])
+
+    async def list_tools(_: Context, __: object) -> types.ListToolsResult:
+        return listing
+
+    async def call_tool(ctx: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        assert ctx.request is not None
+        call = Call(service, _caller(ctx, ctx.request), ctx.session.report_progress, TOOL_BUDGET)
+        with calls.cancellable(ctx.request, ctx.request_id):
+            try:
+                return _success(await _named(params.name).run(call, params.arguments or {}))
+            except Exception as error:
+                return _failure(for_caller(error).message)
+        return _failure("The call was cancelled.")
+
+    return Server(
+        "sayso",
+        title="Sayso",
+        version=VERSION,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _tool(operation: Operation[Any, Any]) -> types.Tool:
+    return types.Tool(
+        name=operation.name,
+        title=operation.tool_title,
+        description=operation.description,
+        input_schema=operation.arguments.model_json_schema(),
+        output_schema=operation.result.model_json_schema(mode="serialization"),
+        annotations=types.ToolAnnotations(
+            read_only_hint=operation.read_only,
+            destructive_hint=False,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _named(name: str) -> Operation[Any, Any]:
+    if name not in _TOOLS:
+        raise SaysoError(
+            Code.NOT_FOUND, f"There is no tool {quoted(name)}. Use one of: {', '.join(_TOOLS)}."
+        )
+    return _TOOLS[name]
+
+
+def _caller(ctx: Context, request: Request) -> str:
+    client = ctx.session.client_params
+    claimed = client.client_info.name if client else client_name(request)
+    return caller_name(claimed, request.headers.get("user-agent"))
+
+
+def _success(result: Result) -> types.CallToolResult:
+    return types.CallToolResult(
+        content=[types.TextContent(text=result.model_dump_json())],
+        structured_content=result.model_dump(mode="json"),
+    )
+
+
+def _failure(message: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)

@@ -1,0 +1,202 @@
+"""Speaking, and controlling what is spoken."""
+
+import math
+import time
+from typing import Any, Self
+
+import anyio.to_thread
+from pydantic import Field
+
+from sayso_engines import limits
+from sayso_engines.speech.queue import QueueState
+from sayso_engines.speech.utterance import Status, UtteranceState
+from sayso_server.operation import Arguments, Call, Operation, Result
+from sayso_server.waiting import Signal
+
+_PROGRESS_EVERY_SECONDS = 0.25
+
+
+class SpeakArguments(Arguments):
+    text: str = Field(description="What to say.")
+    voice: str | None = Field(None, description="An installed voice's id. Omit for the default.")
+    speed: float | None = Field(
+        None, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED, description="1 is normal."
+    )
+    wait: bool = Field(False, description="Answer only once it has been heard or cut off.")
+
+
+class UtteranceArguments(Arguments):
+    id: str
+
+
+class Utterance(Result):
+    id: str
+    status: Status
+    caller: str
+    progress: float = Field(description="How much of the text was heard, from 0 to 1.")
+    heard_characters: int
+    heard_seconds: float
+    paused: bool = Field(description="Speech is paused; this plays when the person resumes.")
+    error: str | None = Field(description="Why it failed.")
+
+    @classmethod
+    def of(cls, state: UtteranceState, paused: bool) -> Self:
+        return cls(
+            id=state.id,
+            status=state.status,
+            caller=state.caller,
+            progress=round(state.progress, 3),
+            heard_characters=state.heard_characters,
+            heard_seconds=round(state.heard_seconds, 2),
+            paused=paused and not state.ended,
+            error=state.error.message if state.error else None,
+        )
+
+
+class Playback(Result):
+    current: Utterance | None
+    waiting: int = Field(description="Utterances behind the current one.")
+    paused: bool
+
+    @classmethod
+    def of(cls, state: QueueState) -> Self:
+        current = Utterance.of(state.current, state.paused) if state.current else None
+        return cls(current=current, waiting=state.waiting, paused=state.paused)
+
+
+class Stopped(Result):
+    stopped: int = Field(description="How many utterances were cut off or dropped.")
+
+
+async def speak(call: Call, arguments: SpeakArguments) -> Utterance:
+    engines = call.service.engines
+    deadline = time.monotonic() + (call.budget.seconds if call.budget else math.inf)
+    state = await anyio.to_thread.run_sync(
+        engines.speak, arguments.text, call.caller, arguments.voice, arguments.speed
+    )
+    if arguments.wait:
+        state = await _outcome(call, state.id, deadline)
+    return Utterance.of(state, engines.queue.state().paused)
+
+
+async def _outcome(call: Call, utterance_id: str, deadline: float) -> UtteranceState:
+    """A caller that gives up stops waiting, not speaking: its retry must not start it again."""
+    queue, changed, reported = call.service.engines.queue, Signal(), -1
+    with queue.status_changes.listening(changed.set):
+        while not (state := queue.find(utterance_id)).ended and time.monotonic() < deadline:
+            if state.heard_characters > reported:
+                reported = state.heard_characters
+                await call.progress(reported, state.characters)
+            await changed.wait(_PROGRESS_EVERY_SECONDS)
+    if state.error:
+        raise state.error
+    return state
+
+
+async def stop(call: Call, _: Arguments) -> Stopped:
+    return Stopped(stopped=call.service.engines.queue.stop())
+
+
+async def skip(call: Call, _: Arguments) -> Stopped:
+    return Stopped(stopped=call.service.engines.queue.skip())
+
+
+async def pause(call: Call, _: Arguments) -> Playback:
+    call.service.engines.queue.set_paused(True)
+    return Playback.of(call.service.engines.queue.state())
+
+
+async def resume(call: Call, _: Arguments) -> Playback:
+    call.service.engines.queue.set_paused(False)
+    return Playback.of(call.service.engines.queue.state())
+
+
+async def get_utterance(call: Call, arguments: UtteranceArguments) -> Utterance:
+    queue = call.service.engines.queue
+    return Utterance.of(queue.find(arguments.id), queue.state().paused)
+
+
+async def withdraw_utterance(call: Call, arguments: UtteranceArguments) -> Utterance:
+    return Utterance.of(call.service.engines.queue.withdraw(arguments.id), paused=False)
+
+
+OPERATIONS: list[Operation[Any, Any]] = [
+    Operation(
+        "speak",
+        "Say text aloud on the person's speakers. Use it when they ask to hear something, or to "
+        "tell them briefly that work is done or needs them. Speech from all callers is queued and "
+        "never overlaps. Returns at once with an id and a status of queued or playing. With "
+        "wait=true it returns finished, or interrupted with how far it was heard; a tool call "
+        "that is still playing after 45 seconds says so. Repeating text that is still queued or "
+        "playing returns the same id and does not say it twice.",
+        "POST",
+        "/api/speak",
+        SpeakArguments,
+        Utterance,
+        speak,
+        needs="control",
+        tool_title="Speak",
+    ),
+    Operation(
+        "stop",
+        "Silence the speakers now and empty the speech queue, for all callers. Use it when the "
+        "person asks for quiet. Returns how many utterances were stopped.",
+        "POST",
+        "/api/stop",
+        Arguments,
+        Stopped,
+        stop,
+        needs="control",
+        tool_title="Stop speaking",
+    ),
+    Operation(
+        "skip",
+        "Cut off the current utterance and go on to the next.",
+        "POST",
+        "/api/skip",
+        Arguments,
+        Stopped,
+        skip,
+        needs="control",
+    ),
+    Operation(
+        "pause",
+        "Hold speech until resume, or until stop or skip empties the queue.",
+        "POST",
+        "/api/pause",
+        Arguments,
+        Playback,
+        pause,
+        needs="control",
+    ),
+    Operation(
+        "resume",
+        "Go on speaking from where pause left off.",
+        "POST",
+        "/api/resume",
+        Arguments,
+        Playback,
+        resume,
+        needs="control",
+    ),
+    Operation(
+        "get_utterance",
+        "An utterance's status, and how far it was heard.",
+        "GET",
+        "/api/utterances/{id}",
+        UtteranceArguments,
+        Utterance,
+        get_utterance,
+        needs="read",
+    ),
+    Operation(
+        "withdraw_utterance",
+        "Cut off or drop one utterance, leaving the others.",
+        "DELETE",
+        "/api/utterances/{id}",
+        UtteranceArguments,
+        Utterance,
+        withdraw_utterance,
+        needs="control",
+    ),
+]

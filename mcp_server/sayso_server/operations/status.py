@@ -1,0 +1,93 @@
+"""The app as a whole."""
+
+import os
+from typing import Any, Self
+
+from pydantic import Field
+
+from sayso_engines.defaults import Readiness, Stage
+from sayso_engines.errors import Code, SaysoError
+from sayso_server.access import Access
+from sayso_server.operation import Arguments, Call, Operation, Result
+from sayso_server.operations.speech import Playback
+from sayso_server.service import VERSION, Service
+
+
+class Default(Result):
+    id: str
+    stage: Stage
+    progress: float | None = Field(description="Of the download, from 0 to 1.")
+    message: str
+
+    @classmethod
+    def of(cls, state: Readiness) -> Self:
+        return cls(
+            id=state.name, stage=state.stage, progress=state.fraction, message=state.describe()
+        )
+
+
+class Status(Result):
+    ready: bool = Field(description="The default voice and model are loaded.")
+    version: str
+    pid: int
+    port: int
+    access: Access
+    desktop: bool = Field(description="False under sayso serve.")
+    voice: Default
+    model: Default
+    speech: Playback
+    transcribing: int = Field(description="Transcriptions under way.")
+
+    @classmethod
+    def of(cls, service: Service) -> Self:
+        snapshot = service.engines.snapshot()
+        return cls(
+            ready=snapshot.ready,
+            version=VERSION,
+            pid=os.getpid(),
+            port=service.port,
+            access=service.access,
+            desktop=service.show_window is not None,
+            voice=Default.of(snapshot.voice),
+            model=Default.of(snapshot.model),
+            speech=Playback.of(snapshot.speech),
+            transcribing=snapshot.transcribing,
+        )
+
+
+async def status(call: Call, _: Arguments) -> Status:
+    return Status.of(call.service)
+
+
+async def show_window(call: Call, _: Arguments) -> Status:
+    if call.service.show_window is None:
+        raise SaysoError(
+            Code.NOT_FOUND,
+            "Sayso is already running as sayso serve, which has no window. End that first.",
+        )
+    call.service.show_window()
+    return Status.of(call.service)
+
+
+OPERATIONS: list[Operation[Any, Any]] = [
+    Operation(
+        "status",
+        "Whether Sayso is ready, and what it is doing.",
+        "GET",
+        "/api/status",
+        Arguments,
+        Status,
+        status,
+        needs="read",
+    ),
+    Operation(
+        "show_window",
+        "Open Sayso's window, as launching it a second time does.",
+        "POST",
+        "/api/window",
+        Arguments,
+        Status,
+        show_window,
+        needs="read",
+    ),
+]
