@@ -1,0 +1,1 @@
+"""The `sayso` command. Each command imports only what it needs, so short ones start at once."""

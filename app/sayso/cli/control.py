@@ -1,0 +1,51 @@
+"""`sayso stop`, `status`, `token` and `--version`."""
+
+import json
+from argparse import Namespace
+
+from sayso import tokens
+from sayso.client import Client
+from sayso_engines.errors import Code, SaysoError
+
+
+def stop(_: Namespace) -> None:
+    if client := Client.find():
+        print(f"Stopped {client.call('POST', '/api/stop')['stopped']}.")
+    else:
+        from sayso.cli import lone_speech
+
+        lone_speech.stop_all()
+        print("The app is not running; any `sayso say` has been told to stop.")
+
+
+def status(options: Namespace) -> None:
+    client = Client.find()
+    if client is None:
+        if options.json:
+            print(json.dumps({"running": False, "ready": False}))
+        raise SaysoError(Code.NOT_RUNNING, "Sayso is not running. Start `sayso` or `sayso serve`.")
+    now = client.call("GET", "/api/status")
+    if options.json:
+        print(json.dumps({"running": True, **now}, indent=2))
+        return
+    print(f"Sayso {now['version']} is {'ready' if now['ready'] else 'running, but not ready'}.")
+    print(f"Address: http://127.0.0.1:{now['port']}/mcp ({now['access']} access)")
+    print(now["voice"]["message"])
+    print(now["model"]["message"])
+    speech = now["speech"]
+    if current := speech["current"]:
+        print(f"Speaking for {current['caller']}, with {speech['waiting']} waiting")
+    if speech["paused"]:
+        print("Speech is paused")
+    if now["transcribing"]:
+        print(f"Transcriptions under way: {now['transcribing']}")
+
+
+def token(options: Namespace) -> None:
+    print(tokens.rotate() if options.rotate else tokens.owner_token())
+
+
+def version(_: Namespace) -> None:
+    from importlib import metadata
+
+    print(f"sayso {metadata.version('sayso')}")

@@ -1,0 +1,124 @@
+"""The commands, their options and their exit codes."""
+
+import argparse
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+from sayso_engines.errors import Code, SaysoError
+
+_EXIT_CODES = {
+    Code.INVALID_ARGUMENT: 2,
+    Code.NOT_FOUND: 2,
+    Code.TOO_LARGE: 2,
+    Code.UNDECODABLE: 2,
+    Code.NOT_RUNNING: 3,
+    Code.NOT_INSTALLED: 4,
+    Code.DOWNLOAD_FAILED: 4,
+    Code.NO_OUTPUT_DEVICE: 5,
+    Code.INTERRUPTED: 6,
+}
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    options = _parser().parse_args()
+    module, function = options.run.split(":")
+    try:
+        return getattr(import_module(f"sayso.cli.{module}"), function)(options) or 0
+    except SaysoError as error:
+        return complain(error)
+    except BrokenPipeError:
+        return 141
+    except OSError as error:
+        return complain(SaysoError(Code.FAILED, str(error)))
+    except KeyboardInterrupt:
+        return 130
+
+
+def complain(error: SaysoError) -> int:
+    """Print the error, and return its exit code."""
+    print(f"sayso: {error}", file=sys.stderr)
+    return _EXIT_CODES.get(error.code, 1)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "sayso",
+        description="A voice and ears for coding agents. With no command, starts the tray app.",
+    )
+    parser.set_defaults(run="launch:desktop", port=None, model=None, voice=None, access=None)
+    parser.add_argument(
+        "--version", action="store_const", dest="run", const="control:version", help="print it"
+    )
+    _add_launch_options(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, run: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(run=run)
+        return added
+
+    _add_launch_options(command("serve", "launch:serve", "run the server with no tray or dock"))
+    _add_say_options(command("say", "say:say", "speak text aloud"))
+    _add_transcribe_options(
+        command("transcribe", "transcribe:transcribe", "turn audio or video into text")
+    )
+    command("stop", "control:stop", "silence the speakers and empty the queue")
+    status = command("status", "control:status", "show what the running app is doing")
+    status.add_argument("--json", action="store_true", help="print what GET /api/status returns")
+    token = command("token", "control:token", "print the bearer token")
+    token.add_argument("--rotate", action="store_true", help="replace it first")
+    models = command("models", "library:list_models", "list, get or remove Whisper models")
+    _add_library_actions(models, "model", "a size, a Hugging Face repository or a folder")
+    voices = command("voices", "library:list_voices", "list, get or remove voices")
+    voices.add_argument("--language", help="show the voices to download for this language")
+    _add_library_actions(voices, "voice", "a voice's id, or a Piper .onnx file")
+    return parser
+
+
+def _add_launch_options(parser: argparse.ArgumentParser) -> None:
+    # Suppressed so that `sayso --port 1 serve` keeps its port.
+    unset: dict[str, Any] = {"default": argparse.SUPPRESS}
+    parser.add_argument("--port", type=int, help="listen on this port; 0 takes any", **unset)
+    parser.add_argument("--model", help="the default Whisper model", **unset)
+    parser.add_argument("--voice", help="the default voice", **unset)
+    parser.add_argument("--access", help="read, control (the default) or full", **unset)
+
+
+def _add_say_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", help="what to say; otherwise standard input")
+    parser.add_argument("--file", help="read the text from this file")
+    parser.add_argument("--voice", default=argparse.SUPPRESS, help="an installed voice")
+    parser.add_argument("--speed", type=float, help="0.25 to 4; 1 is normal")
+    parser.add_argument("--out", metavar="FILE", help="write a wav, mp3, opus or flac file instead")
+    parser.add_argument("--dry-run", action="store_true", help="print what would be spoken")
+    parser.add_argument(
+        "--no-wait", action="store_true", help="return once the running app has queued it"
+    )
+
+
+def _add_transcribe_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument(
+        "--format", choices=["txt", "srt", "vtt", "json"], help="default: that of --out, or txt"
+    )
+    parser.add_argument("--language", help="a code such as en; otherwise detected")
+    parser.add_argument("--model", default=argparse.SUPPRESS, help="an installed Whisper model")
+    parser.add_argument("--out", metavar="PATH", help="a file, or a folder for several, to write")
+
+
+def _add_library_actions(parser: argparse.ArgumentParser, kind: str, names: str) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION")
+    listing = actions.add_parser("list", help="the same as no action")
+    if kind == "voice":
+        listing.add_argument("--language", default=argparse.SUPPRESS)
+    get = actions.add_parser("get", help=f"install a {kind}")
+    get.add_argument("name", help=names)
+    get.set_defaults(run="library:get", kind=kind)
+    remove = actions.add_parser("remove", help=f"delete an installed {kind}")
+    remove.add_argument("name")
+    remove.set_defaults(run="library:remove", kind=kind)

@@ -1,0 +1,125 @@
+"""`sayso say`."""
+
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from sayso.cli import lone_speech
+from sayso.cli.preparing import once_installed, own_engines
+from sayso.cli.progress import Bar
+from sayso.client import Client
+from sayso_engines import limits
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.text.sentences import check_speakable, pieces
+
+if TYPE_CHECKING:
+    from sayso_engines.audio import Samples
+
+# Short speech is its own sign of progress.
+_PATIENCE_SECONDS = 5
+_POLL_SECONDS = 0.05
+
+
+def say(options: Namespace) -> None:
+    text = _text(options)
+    check_speakable(text)
+    if options.dry_run:
+        _print_spoken(text, options)
+    elif options.out:
+        _write(text, options)
+    elif client := Client.find():
+        _through_app(client, text, options)
+    else:
+        _alone(text, options)
+
+
+def _text(options: Namespace) -> str:
+    if options.text and options.file:
+        raise SaysoError(Code.INVALID_ARGUMENT, "Give text or --file, not both.")
+    if options.file and options.file != "-":
+        try:
+            with Path(options.file).expanduser().open("rb") as file:
+                return _read(file, options.file)
+        except OSError as error:
+            message = f"Cannot read {options.file}: {error.strerror}."
+            raise SaysoError(Code.INVALID_ARGUMENT, message) from None
+    if options.text not in ([], ["-"]):
+        return " ".join(options.text)
+    if sys.stdin.isatty():
+        print("Type the text, then press Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
+    return _read(sys.stdin.buffer, "Standard input")
+
+
+def _read(file: BinaryIO, name: str) -> str:
+    from sayso.text_files import decoded
+
+    most = 4 * (limits.UTTERANCE_CHARACTERS + 1)
+    content = file.read(most + 1)
+    if len(content) > most:
+        raise SaysoError(
+            Code.TOO_LARGE,
+            f"{name} is over the limit of {limits.UTTERANCE_CHARACTERS:,} characters for an "
+            "utterance. Send it in parts.",
+        )
+    return decoded(content, name)
+
+
+def _print_spoken(text: str, options: Namespace) -> None:
+    from sayso import settings
+
+    # A Piper voice's id starts with its language.
+    for piece in pieces(text, options.voice or settings.load().voice):
+        print(piece.spoken)
+
+
+def _write(text: str, options: Namespace) -> None:
+    from sayso_engines.audio.encoding import check_destination, write_file
+
+    path = Path(options.out).expanduser()
+    check_destination(path)
+    with own_engines("voice", options.voice) as engines, Bar() as bar:
+
+        def sound() -> Iterator[tuple["Samples", int]]:
+            for chunk in engines.render(text, options.voice, options.speed):
+                bar.show(f"Writing {path.name}", chunk.piece.start / len(text))
+                yield chunk.samples, chunk.rate
+
+        write_file(path, sound())
+
+
+def _through_app(client: Client, text: str, options: Namespace) -> None:
+    body = {"text": text, "voice": options.voice, "speed": options.speed}
+    with Bar(_PATIENCE_SECONDS) as bar:
+        now = once_installed(client, "voice", bar, lambda: client.call("POST", "/api/speak", body))
+        if options.no_wait:
+            return
+        address = f"/api/utterances/{now['id']}"
+        try:
+            while now["status"] in ("queued", "playing"):
+                bar.show("Paused" if now["paused"] else "Speaking", now["progress"])
+                time.sleep(_POLL_SECONDS)
+                now = client.call("GET", address)
+        except KeyboardInterrupt:
+            client.call("DELETE", address)
+            raise
+    if now["status"] == "failed":
+        raise SaysoError(Code.FAILED, now["error"])
+    if now["status"] == "interrupted":
+        raise SaysoError(Code.INTERRUPTED, "The speech was stopped before its end.")
+
+
+def _alone(text: str, options: Namespace) -> None:
+    with lone_speech.turn() as check_not_stopped, own_engines("voice", options.voice) as engines:
+        engines.start_speech()
+        now = engines.speak(text, "Terminal", options.voice, options.speed)
+        with Bar(_PATIENCE_SECONDS) as bar:
+            while not now.ended:
+                check_not_stopped()
+                bar.show("Speaking", now.progress)
+                time.sleep(_POLL_SECONDS)
+                now = engines.queue.find(now.id)
+    if now.error:
+        raise now.error

@@ -1,0 +1,105 @@
+"""`sayso transcribe`."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sayso.cli.main import complain
+from sayso.cli.preparing import once_installed, own_engines
+from sayso.cli.progress import Bar
+from sayso.client import Client, Json
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.hearing.transcript import FORMATS
+
+if TYPE_CHECKING:
+    from sayso_engines.facade import Engines
+
+
+def transcribe(options: Namespace) -> int:
+    """A file that fails is reported, and the others are still done."""
+    out = Path(options.out).expanduser() if options.out else None
+    suffix = out.suffix[1:].lower() if out else ""
+    options.format = options.format or (suffix if suffix in FORMATS else "txt")
+    files = [Path(file).expanduser().absolute() for file in options.files]
+    destinations = _destinations(files, out, options)
+    exit_code = 0
+    with _transcriber(options) as transcribe_one:
+        for file, destination in zip(files, destinations, strict=True):
+            try:
+                with Bar() as bar:
+                    result = transcribe_one(file, bar)
+            except SaysoError as error:
+                exit_code = complain(error)
+                continue
+            if note := result["warning"] or (not result["language"] and f"No speech in {file}."):
+                print(f"sayso: {note}", file=sys.stderr)
+            document = _document(file, result, options.format)
+            if destination:
+                destination.write_text(document, encoding="utf-8")
+            else:
+                named = len(files) > 1 and options.format != "json"
+                print(f"==> {file} <==\n{document}" if named else document, end="", flush=True)
+    return exit_code
+
+
+def _destinations(files: list[Path], out: Path | None, options: Namespace) -> list[Path | None]:
+    """Checked first, so that an hour's work is not lost to a bad name."""
+    if out is None:
+        return [None] * len(files)
+    is_folder = len(files) > 1 or out.is_dir() or options.out.endswith(("/", "\\"))
+    paths = [out / f"{file.stem}.{options.format}" for file in files] if is_folder else [out]
+    if len(set(paths)) < len(paths):
+        raise SaysoError(Code.INVALID_ARGUMENT, "Two files would get the same name under --out.")
+    if any(
+        path.exists() and file.exists() and path.samefile(file) for path in paths for file in files
+    ):
+        raise SaysoError(Code.INVALID_ARGUMENT, "--out would overwrite a file being transcribed.")
+    paths[0].parent.mkdir(parents=True, exist_ok=True)
+    return list(paths)
+
+
+@contextmanager
+def _transcriber(options: Namespace) -> Iterator[Callable[[Path, Bar], Json]]:
+    if client := Client.find():
+        yield partial(_through_app, client, options)
+    else:
+        with own_engines("model", options.model) as engines:
+            yield partial(_alone, engines, options)
+
+
+def _through_app(client: Client, options: Namespace, file: Path, bar: Bar) -> Json:
+    body = {"path": str(file), "model": options.model}
+    body |= {"language": options.language, "format": options.format}
+    call = partial(client.call, "POST", "/api/transcribe", body, partial(_show, bar, file))
+    return once_installed(client, "model", bar, call)
+
+
+def _alone(engines: "Engines", options: Namespace, file: Path, bar: Bar) -> Json:
+    from sayso_engines.audio.decoding import open_regular_file
+    from sayso_server.operations.transcribe import Transcribed
+
+    job = engines.transcribe(open_regular_file(file), file.name, options.model, options.language)
+    while not (transcript := job.transcript).done:
+        _show(bar, file, transcript.position, transcript.duration)
+        time.sleep(0.05)
+    if transcript.error:
+        raise transcript.error
+    return Transcribed.of(transcript, options.format).model_dump(mode="json")
+
+
+def _show(bar: Bar, file: Path, done: float, total: float | None) -> None:
+    bar.show(f"Transcribing {file.name}", min(1, done / total) if total else None)
+
+
+def _document(file: Path, result: Json, form: str) -> str:
+    if form == "json":
+        facts = {name: result[name] for name in ("text", "language", "duration", "segments")}
+        return json.dumps({"file": str(file), **facts}, ensure_ascii=False) + "\n"
+    text: str = result["text"]
+    return f"{text}\n" if form == "txt" and text else text

@@ -1,0 +1,63 @@
+"""Calling the running Sayso. The standard library keeps this quick to start, and off proxies."""
+
+import json
+from collections.abc import Callable
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import Any, Self
+
+from sayso import instance, tokens
+from sayso_engines.errors import Code, SaysoError
+
+Json = dict[str, Any]
+Progress = Callable[[float, float | None], None]
+_ANSWER_SECONDS = 60
+
+
+class Client:
+    def __init__(self, port: int) -> None:
+        self._port = port
+
+    @classmethod
+    def find(cls) -> Self | None:
+        port = instance.running_port()
+        return None if port is None else cls(port)
+
+    def call(
+        self, method: str, path: str, body: Json | None = None, progress: Progress | None = None
+    ) -> Json:
+        """With `progress`, waits for as long as the work takes."""
+        headers = {
+            "Authorization": f"Bearer {tokens.owner_token()}",
+            "Accept": "text/event-stream" if progress else "application/json",
+            "Content-Type": "application/json",
+            "X-Sayso-Caller": "Terminal",
+        }
+        timeout = None if progress else _ANSWER_SECONDS
+        try:
+            with closing(HTTPConnection("127.0.0.1", self._port, timeout)) as connection:
+                connection.request(method, path, json.dumps(body) if body else None, headers)
+                response = connection.getresponse()
+                if progress and response.status == 200:
+                    answer = _follow(response, progress)
+                else:
+                    answer = json.load(response)
+        except (OSError, HTTPException) as error:
+            raise SaysoError(Code.NOT_RUNNING, f"Sayso stopped answering ({error}).") from None
+        if isinstance(failure := answer.get("error"), dict):
+            raise SaysoError(Code(failure["code"]), failure["message"])
+        return dict(answer)
+
+
+def _follow(response: HTTPResponse, progress: Progress) -> Any:
+    name = b""
+    for line in response:
+        field, _, value = line.strip().partition(b": ")
+        if field == b"event":
+            name = value
+        elif field == b"data":
+            data = json.loads(value)
+            if name != b"progress":
+                return data
+            progress(data["done"], data["total"])
+    raise ConnectionResetError("the connection closed")

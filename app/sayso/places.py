@@ -1,0 +1,48 @@
+"""Where Sayso keeps its files, and how it writes the small ones."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def settings_file() -> Path:
+    return _moved("SAYSO_HOME", platformdirs.user_config_path("sayso", False)) / "settings.toml"
+
+
+def state_folder() -> Path:
+    """Tokens and run-time files. Apart from the settings, which people publish with dotfiles."""
+    return _moved("SAYSO_HOME", platformdirs.user_state_path("sayso", False))
+
+
+def models_folder() -> Path:
+    return _moved("SAYSO_MODELS", platformdirs.user_data_path("sayso", False) / "library")
+
+
+def state_file(name: str) -> Path:
+    """A path to write to, in a folder that exists."""
+    folder = state_folder()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder / name
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Readable by the owner alone, and never seen half written. A symlink stays one."""
+    import tempfile
+
+    path = path.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _moved(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser().absolute()

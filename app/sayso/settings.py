@@ -1,0 +1,78 @@
+"""The settings file, which a person edits and Sayso leaves as they wrote it."""
+
+from typing import Literal
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from tomlkit.exceptions import TOMLKitError
+
+from sayso import places
+from sayso.text_files import decoded
+from sayso_engines import limits
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.facade import Preferences
+from sayso_engines.models.catalog import DEFAULT_MODEL, DEFAULT_VOICE
+from sayso_server.access import Access
+from sayso_server.runner import DEFAULT_PORT
+
+_TEMPLATE = f"""\
+# Sayso reads this file when it starts. The commented lines show the defaults.
+format = 1
+
+# voice = "{DEFAULT_VOICE}"
+# speed = 1.0
+# model = "{DEFAULT_MODEL}"
+# access = "control"
+# port = {DEFAULT_PORT}
+"""
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    format: Literal[1] = 1
+    voice: str = DEFAULT_VOICE
+    speed: float = Field(default=1, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED)
+    model: str = DEFAULT_MODEL
+    access: Access = "control"
+    port: int | None = Field(default=None, ge=0, le=65535)
+
+    def preferences(self) -> Preferences:
+        return Preferences(self.voice, self.model, self.speed)
+
+
+def load(**overrides: object) -> Settings:
+    """The file's settings, under any of `overrides` that are not None."""
+    given = {name: value for name, value in overrides.items() if value is not None}
+    try:
+        return Settings.model_validate(_document().unwrap() | given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        if fault["type"] == "extra_forbidden":
+            problem = f"there is no such setting. There are: {', '.join(Settings.model_fields)}"
+        elif name == "format":
+            problem = "this Sayso reads format 1. Upgrade Sayso"
+        else:
+            problem = fault["msg"]
+        where = f"--{name}" if name in given else f"{places.settings_file()}: {name}"
+        raise SaysoError(Code.INVALID_ARGUMENT, f"{where}: {problem}.") from None
+
+
+def save(name: str, value: object) -> None:
+    document = _document()
+    document[name] = value
+    places.write_whole(places.settings_file(), document.as_string())
+
+
+def create_if_missing() -> None:
+    if not places.settings_file().exists():
+        places.write_whole(places.settings_file(), _TEMPLATE)
+
+
+def _document() -> tomlkit.TOMLDocument:
+    path = places.settings_file()
+    try:
+        return tomlkit.parse(decoded(path.read_bytes(), path) if path.exists() else _TEMPLATE)
+    except TOMLKitError as error:
+        raise SaysoError(Code.INVALID_ARGUMENT, f"{path} is not valid TOML: {error}") from None

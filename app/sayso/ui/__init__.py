@@ -1,0 +1,1 @@
+"""The Qt side. It draws snapshots of the engines and keeps no playback state."""

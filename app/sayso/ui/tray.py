@@ -1,0 +1,57 @@
+"""The tray icon and its menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from sayso.ui.commands import Commands
+from sayso.ui.mood import Mood, mood_of
+from sayso_engines.facade import Snapshot
+
+
+class Tray(QSystemTrayIcon):
+    def __init__(self, commands: Commands, open_window: Callable[[], None]) -> None:
+        super().__init__()
+        self._commands = commands
+        self._open_window = open_window
+        self._mood: Mood | None = None
+        self._menu = QMenu()
+        self._summary = self._menu.addAction("")
+        self._summary.setEnabled(False)
+        self._menu.addSeparator()
+        self._menu.addActions([commands.pause, commands.stop])
+        self._voices = self._menu.addMenu("Voice")
+        self._voice_choice = QActionGroup(self)
+        self._menu.addSeparator()
+        self._menu.addAction(commands.copy_command)
+        self._menu.addAction("Open Sayso", open_window)
+        self._menu.addSeparator()
+        self._menu.addAction(commands.quit)
+        # Voices are installed from a terminal, at any time.
+        self._menu.aboutToShow.connect(self._list_voices)
+        self._list_voices()
+        self.setContextMenu(self._menu)
+        self.activated.connect(self._clicked)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if self._mood != (mood := mood_of(snapshot)):
+            self._mood = mood
+            self.setIcon(mood.icon)
+            self.setToolTip(f"Sayso: {mood.summary}")
+            self._summary.setText(mood.summary)
+
+    def _list_voices(self) -> None:
+        self._voices.clear()
+        for name in self._commands.installed_voices():
+            choose = partial(self._commands.choose_voice, name)
+            action = self._voices.addAction(name.replace("&", "&&"), choose)
+            action.setCheckable(True)
+            action.setChecked(name == self._commands.voice)
+            self._voice_choice.addAction(action)
+        self._voices.setEnabled(not self._voices.isEmpty())
+
+    def _clicked(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self._open_window()
