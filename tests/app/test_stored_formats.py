@@ -1,0 +1,66 @@
+"""Each format as it was released. Later versions must open these unchanged."""
+
+import pytest
+
+from sayso import places, settings, tokens
+from sayso_engines.errors import SaysoError
+from sayso_engines.models.store import Shelf
+
+SETTINGS_1 = """\
+# Mine
+format = 1
+voice = "pt_PT-tugão-medium"  # for José
+speed = 1.5
+model = "base"
+access = "read"
+port = 6000
+"""
+TOKENS_1 = '{"format": 1, "owner": "sayso_0123"}'
+MANIFEST_1 = '{"format": 1, "language": "en", "files": {"model.bin": 3}}'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_settings_open_however_saved_and_keep_their_comments(encoding, newline):
+    places.state_file("settings.toml").write_text(SETTINGS_1, encoding, newline=newline)
+
+    assert settings.load(port=7000, model=None) == settings.Settings(
+        voice="pt_PT-tugão-medium", speed=1.5, model="base", access="read", port=7000
+    )
+    settings.save("voice", 'odd "name"\n')
+    assert settings.load().voice == 'odd "name"\n'
+    assert "# for José" in places.settings_file().read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ('speed = 1\nvoice = "open', "line 2"),
+        ("spede = 2", "spede: there is no such setting"),
+        ("speed = 40", "speed: Input should be less than or equal to 4"),
+        ("format = 2", "Upgrade Sayso"),
+    ],
+)
+def test_a_mistake_in_the_settings_is_named(text, complaint):
+    places.state_file("settings.toml").write_text(text)
+    with pytest.raises(SaysoError, match=complaint):
+        settings.load()
+
+
+def test_tokens_open_and_a_damaged_file_admits_nobody():
+    places.state_file("tokens.json").write_text(TOKENS_1)
+    assert tokens.owner_token() == "sayso_0123"
+
+    for damaged in ("", '{"format": 1, "owner": ""}'):
+        places.state_file("tokens.json").write_text(damaged)
+        with pytest.raises(SaysoError, match="sayso token --rotate"):
+            tokens.owner_token()
+
+
+def test_a_manifest_opens(tmp_path):
+    folder = tmp_path / "models/someone%2Ftune"
+    folder.mkdir(parents=True)
+    (folder / "sayso.json").write_text(MANIFEST_1)
+    (folder / "model.bin").write_bytes(b"abc")
+
+    assert Shelf(tmp_path, "model").whole()["someone/tune"].folder == folder

@@ -1,0 +1,78 @@
+import os
+from contextlib import closing
+
+import pytest
+from hypothesis import settings
+
+from sayso_engines.facade import Engines, Preferences
+from tests.rig.product import MODEL, OTHER_VOICE, VOICE, Sayso, model_library
+from tests.rig.screen import desktop
+from tests.rig.sound import recorded_speakers
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Nothing reaches the desktop, speakers or files of whoever runs the tests, even by mistake.
+for name in ("DISPLAY", "WAYLAND_DISPLAY", "SAYSO_MODELS"):
+    os.environ.pop(name, None)
+os.environ.update(QT_QPA_PLATFORM="offscreen", ALSA_CONFIG_PATH=os.devnull, PULSE_SERVER="unix:")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("SAYSO_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def library():
+    return model_library(["tiny", MODEL], [VOICE, OTHER_VOICE])
+
+
+@pytest.fixture(scope="session")
+def sound_card():
+    with recorded_speakers() as speakers:
+        os.environ.update(speakers.variables)
+        yield speakers
+
+
+@pytest.fixture
+def speakers(sound_card):
+    sound_card.forget()
+    return sound_card
+
+
+@pytest.fixture(scope="session")
+def engines(library, sound_card):
+    with closing(Engines(library, Preferences(VOICE, MODEL))) as engines:
+        engines.start_speech()
+        yield engines
+
+
+@pytest.fixture
+def sayso(tmp_path, library, sound_card):
+    """An installation with nothing running."""
+    return Sayso(tmp_path / "home", library)
+
+
+@pytest.fixture(scope="session")
+def screen():
+    with desktop(tray=True) as screen:
+        yield screen
+
+
+@pytest.fixture(scope="session")
+def tray_app(tmp_path_factory, library, sound_card, screen):
+    with Sayso(tmp_path_factory.mktemp("app"), library, screen.variables).started() as app:
+        yield app
+
+
+@pytest.fixture
+def app(tray_app):
+    """The tray app, shared between tests and quiet at the start of each."""
+    yield tray_app
+    tray_app.post("stop")

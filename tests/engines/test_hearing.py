@@ -1,0 +1,111 @@
+import multiprocessing
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from sayso_engines.audio.decoding import open_regular_file
+from sayso_engines.errors import Code
+from tests.rig import until
+from tests.rig.audio import noise, save, silence, spoken, word_errors, words
+from tests.rig.product import OTHER_VOICE
+from tests.rig.sound import RATE
+
+SENTENCE = "Please open the second window and read the letter to me."
+SUBJECTS = ["The teacher", "My brother", "Our neighbor", "The doctor", "A stranger", "The driver"]
+DEEDS = ["opened the window", "found a letter", "walked to the station", "cooked the dinner"]
+
+
+@pytest.fixture
+def hear(engines, tmp_path):
+    def hear(*sounds, path=None, **options):
+        path = path or save(tmp_path / "sound.wav", *sounds)
+        job = engines.transcribe(open_regular_file(path), path.name, **options)
+        until(lambda: job.transcript.done, seconds=240)
+        return job.transcript
+
+    return hear
+
+
+@pytest.fixture(scope="module")
+def sentence(engines):
+    return spoken(engines, SENTENCE)
+
+
+@pytest.mark.parametrize("seconds", [0.2, 5, 60])
+def test_silence_and_room_tone_give_no_words(hear, seconds):
+    """Field fault 1."""
+    for sound in (silence(seconds), noise("room", seconds)):
+        transcript = hear(sound)
+        assert (transcript.segments, transcript.language, transcript.error) == ((), None, None)
+        assert transcript.duration == pytest.approx(seconds)
+
+
+def test_a_real_thank_you_survives(hear, engines):
+    """Field fault 1."""
+    transcript = hear(silence(5), spoken(engines, "Thank you."), noise("room", 5))
+    assert words(transcript.written("txt")) == ["thank", "you"]
+
+
+@pytest.mark.parametrize("kind", ["fan", "typing", "cough", "music"])
+def test_noise_adds_no_words(hear, sentence, kind):
+    """Field fault 2."""
+    assert hear(noise(kind, 10)).segments == ()
+    after_speech = hear(sentence, noise(kind, 10))
+    assert words(after_speech.written("txt"))[-3:] == words(SENTENCE)[-3:]
+    assert after_speech.segments[-1].end < len(sentence) / RATE + 1
+
+
+@pytest.mark.parametrize("seconds", [1, 1.4, 1.9, 2.4, 3])
+def test_a_clip_cut_mid_word_does_not_loop(hear, sentence, seconds):
+    """Field fault 4."""
+    heard = words(hear(sentence[: round(seconds * RATE)], model="tiny").written("txt"))
+    assert 0 < len(heard) <= 5 * seconds + 1
+
+
+def test_a_real_repetition_survives(hear, engines):
+    """Field fault 4."""
+    heard = hear(spoken(engines, "No, no, no, that is not the one.", voice=OTHER_VOICE))
+    assert words(heard.written("txt"))[:4] == ["no", "no", "no", "that"]
+
+
+def test_ten_minutes_with_gaps_has_each_sentence_once_at_its_time(hear, engines):
+    """Field fault 4."""
+    texts = [f"{subject} {deed} this morning." for deed in DEEDS for subject in SUBJECTS]
+    sounds, spans = [], []
+    for number, text in enumerate(texts):
+        sounds.append(noise("room", 5 + number * 7 % 36, seed=number))
+        start = sum(map(len, sounds)) / RATE
+        sounds.append(spoken(engines, text))
+        spans.append((start, sum(map(len, sounds)) / RATE))
+
+    transcript = hear(*sounds)
+
+    assert transcript.duration > 550
+    assert word_errors(" ".join(texts), transcript.written("txt")) < 0.05
+    assert all(first.end <= second.start for first, second in pairwise(transcript.segments))
+    times = np.array([(segment.start, segment.end) for segment in transcript.segments])
+    assert times == pytest.approx(np.array(spans), abs=0.6)
+
+
+def test_a_file_cut_short_gives_its_words_with_a_warning(hear, sentence, tmp_path):
+    """Field fault 30."""
+    path = tmp_path / "cut.m4a"
+    for sound, has_words in ((sentence, True), (noise("fan", 3), False)):
+        whole = save(path, sound, noise("fan", 20), codec="aac", movflags="faststart").read_bytes()
+        path.write_bytes(whole[: len(whole) // 2])
+        transcript = hear(path=path)
+        if has_words:
+            assert word_errors(SENTENCE, transcript.written("txt")) < 0.2
+            assert "cut short" in transcript.warning
+        else:
+            assert transcript.error.code == Code.UNDECODABLE
+
+
+def test_the_next_call_works_after_recognition_dies(hear, sentence):
+    hear(sentence)
+    for child in multiprocessing.active_children():
+        child.kill()
+        child.join()
+
+    assert word_errors(SENTENCE, hear(sentence).written("txt")) < 0.2

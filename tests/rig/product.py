@@ -1,0 +1,124 @@
+"""Sayso as its users meet it: a command, and a port."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+import httpx2
+from huggingface_hub import hf_hub_download
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.types import Implementation
+
+from sayso_engines.models import catalog
+from tests.rig import background, until
+
+ROOT = Path(__file__).parents[2]
+CACHE = ROOT / ".cache"
+VOICE = "en_US-ljspeech-medium"
+OTHER_VOICE = "en_US-john-medium"
+MODEL = "base"
+ERAS = {"modern": "2026-07-28", "handshake": "legacy"}
+
+
+class Sayso:
+    """One person's installation."""
+
+    def __init__(self, home, models, variables=(), program=None):
+        self.home = home
+        self.program = program or Path(sys.executable).with_name("sayso")
+        self.environment = {**os.environ, "SAYSO_HOME": str(home), "SAYSO_MODELS": str(models)}
+        self.environment.update(variables)
+        home.mkdir(parents=True, exist_ok=True)
+
+    def run(self, *words, stdin=b"", check=True):
+        command = [self.program, *map(str, words)]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, env=self.environment, cwd=self.home
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert not check or done.returncode == 0, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def spawn(self, *words, **options):
+        return background(self.program, *words, env=self.environment, cwd=self.home, **options)
+
+    @contextmanager
+    def started(self, *words, port="0", model=MODEL, ready=True):
+        log, address = self.home / "output.log", self.home / "instance.json"
+        options = [*(["--port", port] if port else []), *(["--model", model] if model else [])]
+        address.unlink(missing_ok=True)
+        with log.open("w") as file, self.spawn(*words, *options, stdout=file, stderr=file) as child:
+            until(lambda: address.exists() or child.poll() is not None)
+            assert child.poll() is None, log.read_text()
+            port = json.loads(address.read_text())["port"]
+            app = App(self, child, port, self.run("token").stdout.strip(), log)
+            with app.http:
+                until(lambda: app.status()["ready"] or not ready, seconds=240)
+                yield app
+        assert "Traceback" not in log.read_text(), log.read_text()
+
+
+class App:
+    def __init__(self, sayso, process, port, token, log):
+        self.sayso, self.process, self.port, self.token, self.log = sayso, process, port, token, log
+        self.url = f"http://127.0.0.1:{port}"
+        self.headers = {"Authorization": f"Bearer {token}"}
+        self.http = httpx2.Client(
+            base_url=self.url, headers=self.headers, timeout=280, trust_env=False
+        )
+
+    def status(self):
+        return _answer(self.http.get("/api/status"))
+
+    def post(self, route, **arguments):
+        return _answer(self.http.post(f"/api/{route}", content=json.dumps(arguments)))
+
+    def refusal(self, route, **arguments):
+        response = self.http.post(f"/api/{route}", content=json.dumps(arguments))
+        assert response.is_error, response.text
+        return {"status": response.status_code, **response.json()["error"]}
+
+    def utterance(self, spoken):
+        return _answer(self.http.get(f"/api/utterances/{spoken['id']}"))
+
+    def outcome(self, spoken):
+        until(lambda: self.utterance(spoken)["status"] not in ("queued", "playing"), seconds=120)
+        return self.utterance(spoken)
+
+    @asynccontextmanager
+    async def mcp(self, era="modern", name="test-agent"):
+        async with httpx2.AsyncClient(headers=self.headers, timeout=90, trust_env=False) as http:
+            transport = streamable_http_client(f"{self.url}/mcp", http_client=http)
+            identity = Implementation(name=name, version="1")
+            async with Client(transport, mode=ERAS[era], client_info=identity) as client:
+                yield client
+
+
+def _answer(response):
+    assert response.is_success, response.text
+    return response.json()
+
+
+def model_library(models, voices):
+    """A folder with these installed, which is kept between runs."""
+    sayso = Sayso(CACHE / "home", CACHE / "models")
+    for kind, names in (("models", models), ("voices", voices)):
+        for name in names:
+            sayso.run(kind, "get", name)
+    return CACHE / "models"
+
+
+def published_voice(name):
+    """A voice's .onnx file as its publisher has it, with its .onnx.json beside it."""
+    path = catalog.voices()[name].path
+    for file in (f"{path}.json", path):
+        if not (CACHE / "published" / file).exists():
+            hf_hub_download(
+                catalog.VOICE_REPOSITORY, file, local_dir=CACHE / "published", token=False
+            )
+    return CACHE / "published" / path
