@@ -1,6 +1,6 @@
 """A child process for heavy native work.
 
-It runs at low priority so that it never starves the speaker, its crash fails one call, and closing
+It runs at lower priority so that it never starves the speaker, its crash fails one call, and closing
 it gives all of its memory back.
 """
 
@@ -82,7 +82,8 @@ def _lower_priority() -> None:
         this_process, below_normal = ctypes.c_void_p(-1), 0x4000
         ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)
     else:
-        os.nice(10)
+        # Only a little: a transcription must still get somewhere beside a full build.
+        os.nice(3)
 
 
 def _exit_with_parent() -> None:

@@ -64,7 +64,8 @@ def test_limits_are_refused_by_name(app):
     with socket.create_connection(("127.0.0.1", app.port), timeout=10) as connection:
         connection.sendall(
             f"POST /api/transcribe HTTP/1.1\r\nHost: localhost\r\n"
-            f"Authorization: Bearer {app.token}\r\nContent-Type: multipart/form-data; boundary=b\r\n"
+            f"Authorization: Bearer {app.token}\r\n"
+            "Content-Type: multipart/form-data; boundary=b\r\n"
             f"Content-Length: {limits.UPLOAD_BYTES + 1}\r\n\r\n".encode()
         )
         assert connection.recv(100).startswith(b"HTTP/1.1 413")

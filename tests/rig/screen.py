@@ -46,11 +46,15 @@ class Screen:
     def click(self, x, y, button=1):
         self.xdotool("mousemove", x, y, "sleep", 0.05, "click", button)
 
+    def drag(self, start, end):
+        self.xdotool("mousemove", *start, "sleep", 0.1, "mousedown", 1, "sleep", 0.1)
+        self.xdotool("mousemove", *end, "sleep", 0.1, "mouseup", 1)
+
     def clipboard(self):
         return self.run("xclip", "-selection", "clipboard", "-o")
 
     def open_tray_menu(self):
-        self.click(SIZE[0] - TRAY_HEIGHT // 2, TRAY_HEIGHT // 2, button=3)
+        self.click(SIZE[0] - TRAY_HEIGHT // 2, TRAY_HEIGHT - 2, button=3)
         self.xdotool("sleep", 0.5)
 
     def choose_from_tray(self, item, *more_keys):

@@ -105,9 +105,14 @@ class Recording:
 
     def _resampled(self) -> Iterator[Samples]:
         origin = (self._container.start_time or 0) / av.time_base
+        # Files of sound alone often have made-up timestamps, and nothing to stay in step with.
+        has_picture = any(
+            not track.disposition & av.stream.Disposition.attached_pic
+            for track in self._container.streams.video
+        )
         resampler, shape, clock = _resampler(), None, 0.0
         for frame in self._frames():
-            gap = (frame.time or 0) - origin - clock
+            gap = (frame.time or 0) - origin - clock if has_picture else 0
             if _SMALLEST_GAP_SECONDS < gap < _LARGEST_GAP_SECONDS:
                 # A track that starts late or drops out: keep timestamps true to the picture.
                 for start in range(0, round(gap * RATE), RATE):
