@@ -1,5 +1,7 @@
 """The settings file, which a person edits and Sayso leaves as they wrote it."""
 
+import locale
+import sys
 from typing import Literal
 
 import tomlkit
@@ -12,6 +14,7 @@ from sayso_engines import limits
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.facade import Preferences
 from sayso_engines.models.catalog import DEFAULT_MODEL, DEFAULT_VOICE
+from sayso_engines.text.languages import language_family
 from sayso_server.access import Access
 from sayso_server.runner import DEFAULT_PORT
 
@@ -22,6 +25,8 @@ format = 1
 # voice = "{DEFAULT_VOICE}"
 # speed = 1.0
 # model = "{DEFAULT_MODEL}"
+# languages = ["en"]  # those you speak; by default the system's, and English
+# device = "auto"
 # access = "control"
 # port = {DEFAULT_PORT}
 """
@@ -34,11 +39,14 @@ class Settings(BaseModel):
     voice: str = DEFAULT_VOICE
     speed: float = Field(default=1, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED)
     model: str = DEFAULT_MODEL
+    languages: list[str] = Field(default_factory=lambda: [_system_language(), "en"])
+    device: Literal["auto", "cpu"] = "auto"
     access: Access = "control"
     port: int | None = Field(default=None, ge=0, le=65535)
 
     def preferences(self) -> Preferences:
-        return Preferences(self.voice, self.model, self.speed)
+        languages = tuple(map(language_family, self.languages))
+        return Preferences(self.voice, self.model, self.speed, languages, self.device == "auto")
 
 
 def load(**overrides: object) -> Settings:
@@ -68,6 +76,14 @@ def save(name: str, value: object) -> None:
 def create_if_missing() -> None:
     if not places.settings_file().exists():
         places.write_whole(places.settings_file(), _TEMPLATE)
+
+
+def _system_language() -> str:
+    if sys.platform == "win32":
+        import ctypes
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
+    return locale.setlocale(locale.LC_CTYPE)
 
 
 def _document() -> tomlkit.TOMLDocument:

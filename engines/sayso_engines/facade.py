@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,6 +31,8 @@ class Preferences:
     voice: str
     model: str
     speed: float = 1
+    languages: tuple[str, ...] = ("en",)
+    try_cuda: bool = True
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,10 @@ class Engines:
         self.voices = Voices(folder)
         self.models = Models(folder)
         self.queue = SpeechQueue()
-        self._speed = preferences.speed
+        self._preferences = preferences
         self._changes = Changes[None]()
         self._loaded_voices = Pool(Voice)
-        self._loaded_models = Pool(Recogniser)
+        self._loaded_models = Pool(partial(Recogniser, try_cuda=preferences.try_cuda))
         self._transcriber = Transcriber(self._loaded_models)
         self.voice = Default(preferences.voice, self.voices, self._loaded_voices, self._changed)
         self.model = Default(preferences.model, self.models, self._loaded_models, self._changed)
@@ -115,6 +118,11 @@ class Engines:
         ):
             yield
 
+    def recognition_device(self) -> tuple[str | None, str | None]:
+        """Where the default model runs once it is loaded, and why not on a GPU that is there."""
+        loaded = self._loaded_models.peek(self.model.name)
+        return (loaded.device, loaded.cuda_problem) if loaded else (None, None)
+
     def choose_voice(self, name: str) -> None:
         self.voice.choose(name)
         self._warmer.wake()
@@ -141,7 +149,8 @@ class Engines:
         """Start on `file`, which is closed when the work ends or cannot start."""
         with ExitStack() as unless_started:
             unless_started.enter_context(file)
-            request = TranscriptionRequest(file, name, self.model.resolve(model), language)
+            installed, usual = self.model.resolve(model), self._preferences.languages
+            request = TranscriptionRequest(file, name, installed, language, usual)
             job = self._transcriber.start(request)
             unless_started.pop_all()
         return job
@@ -150,7 +159,7 @@ class Engines:
         self, text: str, caller: str, voice: str | None, speed: float | None
     ) -> SpeechRequest:
         check_speakable(text)
-        speed = self._speed if speed is None else speed
+        speed = self._preferences.speed if speed is None else speed
         if not limits.SLOWEST_SPEED <= speed <= limits.FASTEST_SPEED:
             raise SaysoError(
                 Code.INVALID_ARGUMENT,

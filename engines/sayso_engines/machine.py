@@ -2,6 +2,8 @@
 
 import os
 import sys
+from pathlib import Path
+from typing import Any
 
 
 def usable_cores() -> int:
@@ -14,3 +16,16 @@ def inference_threads(most: int) -> int:
     """Every core of a small machine; half of a large one, whose count includes hyperthreads."""
     cores = usable_cores()
     return min(most, max(min(cores, 4), cores // 2))
+
+
+def onnx_session(model: Path | bytes, threads: int) -> Any:
+    # Imported here to keep it off the path to the tray icon.
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # Threads left spinning between runs take the cores from other engines and the audio callback.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # A memory plan is made for each new length of input, and lengths here hardly repeat.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,6 +1,6 @@
 """A child process for heavy native work.
 
-It runs at lower priority so that it never starves the speaker, its crash fails one call, and closing
+It runs at lower priority so as never to starve the speaker, its crash fails one call, and closing
 it gives all of its memory back.
 """
 

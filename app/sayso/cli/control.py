@@ -32,6 +32,12 @@ def status(options: Namespace) -> None:
     print(f"Address: http://127.0.0.1:{now['port']}/mcp ({now['access']} access)")
     print(now["voice"]["message"])
     print(now["model"]["message"])
+    if now["device"]:
+        print(
+            f"Recognition runs on {'the GPU, with CUDA' if now['device'] == 'cuda' else 'the CPU'}"
+        )
+    if now["cuda_problem"]:
+        print(f"A GPU is there, but CUDA does not work: {now['cuda_problem']}")
     speech = now["speech"]
     if current := speech["current"]:
         print(f"Speaking for {current['caller']}, with {speech['waiting']} waiting")

@@ -12,7 +12,7 @@ from sayso_engines.errors import Code, SaysoError
 
 # The buffer rides out a busy machine. It delays neither the start, since the stream starts with
 # sound in hand, nor a stop, which discards it.
-_BUFFER_SECONDS = 0.12
+BUFFER_SECONDS = 0.12
 _BLOCK_SECONDS = 0.01
 _STALLED_SECONDS = 5
 _FADE_IN_SECONDS = 0.003
@@ -110,7 +110,7 @@ class Speaker:
             channels=min(2, device["max_output_channels"]),
             dtype="float32",
             blocksize=round(device["default_samplerate"] * _BLOCK_SECONDS),
-            latency=_BUFFER_SECONDS,
+            latency=BUFFER_SECONDS,
             callback=self._fill,
         )
 

@@ -19,6 +19,13 @@ class Heard:
     segments: list[Segment]
     complete: bool
     language: str
-    language_probability: float
     mean_log_probability: float
     no_speech_probability: float
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The `language` if it is known; otherwise how many times likelier than the rest some are."""
+
+    language: str | None
+    weights: dict[str, float]

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from sayso_engines.audio import Samples
 from sayso_engines.hearing.heard import Heard, Segment
-from sayso_engines.hearing.voice_activity import Frame, joined, scored_frames, stretches
+from sayso_engines.hearing.voice_activity import VOICED, Frame, joined, scored_frames, stretches
 from sayso_engines.hearing.windows import Packer, Window
 
 Recognise = Callable[[Samples], Heard]
+NoSpeechProbability = Callable[[Samples], float]
 
+_SHORTEST_WORD_FRAMES = 5
+_CLEARLY_SPEECH = 0.35
 # How much voice after Whisper's last word means that it stopped early. Its times are loose, so
 # when it says that it has finished, that takes more.
 _LEFT_WHEN_UNFINISHED_SECONDS = 0.6
@@ -25,8 +28,10 @@ class Passage:
     reaches: float
 
 
-def read(blocks: Iterable[Samples], recognise: Recognise) -> Iterator[Passage]:
-    packer = Packer(_speech(blocks, recognise))
+def read(
+    blocks: Iterable[Samples], recognise: Recognise, no_speech: NoSpeechProbability
+) -> Iterator[Passage]:
+    packer = Packer(_speech(blocks, no_speech))
     for window in packer:
         heard = recognise(joined(window.frames))
         if _is_noise(heard):
@@ -42,16 +47,14 @@ def read(blocks: Iterable[Samples], recognise: Recognise) -> Iterator[Passage]:
             yield Passage(segments, heard.language, segments[-1].end if missed else window.ends_at)
 
 
-def _speech(blocks: Iterable[Samples], recognise: Recognise) -> Iterator[Frame]:
+def _speech(blocks: Iterable[Samples], no_speech: NoSpeechProbability) -> Iterator[Frame]:
     for stretch in stretches(scored_frames(blocks)):
         # Beside real words Whisper finds words in any noise, so a doubtful sound is judged alone.
-        if stretch.sure or _is_clearly_speech(recognise(joined(stretch.frames))):
+        if stretch.sure or (
+            sum(frame.voiced >= VOICED for frame in stretch.frames) >= _SHORTEST_WORD_FRAMES
+            and no_speech(joined(stretch.frames)) < _CLEARLY_SPEECH
+        ):
             yield from stretch.frames
-
-
-def _is_clearly_speech(heard: Heard) -> bool:
-    silent, score = heard.no_speech_probability, heard.mean_log_probability
-    return bool(heard.segments) and (silent < 0.25 or (silent < 0.6 and score > -0.8))
 
 
 def _is_noise(heard: Heard) -> bool:

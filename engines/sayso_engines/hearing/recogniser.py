@@ -1,27 +1,41 @@
 """A loaded Whisper model, which lives in a process of its own."""
 
-import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sayso_engines.audio import Samples
 from sayso_engines.errors import Code, SaysoError, quoted
-from sayso_engines.hearing.heard import Heard
+from sayso_engines.hearing.heard import Expectation, Heard
 from sayso_engines.models.store import Installed
+from sayso_engines.text.languages import language_family
 from sayso_engines.worker import Worker
+
+if TYPE_CHECKING:
+    from sayso_engines.hearing.whisper.model import Whisper
 
 
 class Recogniser:
-    def __init__(self, installed: Installed) -> None:
+    """It uses CUDA when that really works. Callers take turns."""
+
+    def __init__(self, installed: Installed, *, try_cuda: bool) -> None:
         self._installed = installed
         self.device = "cpu"
-        self._start()
+        self.cuda_problem: str | None = None
+        self._worker = self._new_worker()
+        try:
+            if try_cuda and self._worker.call(_sees_cuda):
+                self._start_on_cuda()
+            self._languages = self._worker.call(_languages, installed.folder, self.device)
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         self._worker.close()
 
     def language_code(self, language: str | None) -> str | None:
         """Whisper's code for `de`, `DE` or `de-AT`; None asks for detection."""
-        code = re.split("[_-]", (language or "").strip().lower())[0]
+        code = language_family(language or "")
         if code in ("", "auto"):
             return None
         if code not in self._languages:
@@ -32,28 +46,51 @@ class Recogniser:
             )
         return code
 
-    def recognise(self, audio: Samples, language: str | None) -> Heard:
-        """Callers take turns."""
-        if not self._worker.alive:
-            self._start()
-        return self._worker.call(_recognise, self._installed.folder, self.device, audio, language)
+    def recognise(self, audio: Samples, expected: Expectation) -> Heard:
+        return self._living().call(_recognise, self._installed.folder, self.device, audio, expected)
 
-    def _start(self) -> None:
-        self._worker = Worker(f"The model {self._installed.id}")
+    def no_speech_probability(self, audio: Samples) -> float:
+        return self._living().call(_no_speech, self._installed.folder, self.device, audio)
+
+    def _start_on_cuda(self) -> None:
+        """Loading runs the model once. A missing library may abort, but only the worker."""
         try:
-            self._languages = self._worker.call(_languages, self._installed.folder, self.device)
-        except BaseException:
+            self._worker.call(_languages, self._installed.folder, "cuda")
+        except SaysoError as error:
+            self.cuda_problem = error.message
             self._worker.close()
-            raise
+            self._worker = self._new_worker()
+        else:
+            self.device = "cuda"
+
+    def _living(self) -> Worker:
+        if not self._worker.alive:
+            self._worker = self._new_worker()
+        return self._worker
+
+    def _new_worker(self) -> Worker:
+        return Worker(f"The model {self._installed.id}")
+
+
+def _whisper(folder: Path, device: str) -> "Whisper":
+    from sayso_engines.hearing.whisper.model import load
+
+    return load(folder, device)
+
+
+def _sees_cuda() -> bool:
+    from sayso_engines.hearing.whisper.model import sees_cuda
+
+    return sees_cuda()
 
 
 def _languages(folder: Path, device: str) -> list[str]:
-    from sayso_engines.hearing.whisper import load
-
-    return load(folder, device).languages()
+    return _whisper(folder, device).languages()
 
 
-def _recognise(folder: Path, device: str, audio: Samples, language: str | None) -> Heard:
-    from sayso_engines.hearing.whisper import load
+def _recognise(folder: Path, device: str, audio: Samples, expected: Expectation) -> Heard:
+    return _whisper(folder, device).recognise(audio, expected)
 
-    return load(folder, device).recognise(audio, language)
+
+def _no_speech(folder: Path, device: str, audio: Samples) -> float:
+    return _whisper(folder, device).no_speech_probability(audio)

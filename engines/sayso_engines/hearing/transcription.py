@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
@@ -12,7 +12,7 @@ from sayso_engines.audio import Samples
 from sayso_engines.audio.decoding import Recording
 from sayso_engines.changes import Changes
 from sayso_engines.errors import Code, SaysoError, explained, quoted
-from sayso_engines.hearing.heard import Heard, Segment
+from sayso_engines.hearing.heard import Expectation, Heard, Segment
 from sayso_engines.hearing.reading import Passage, read
 from sayso_engines.hearing.recogniser import Recogniser
 from sayso_engines.hearing.transcript import Transcript
@@ -20,7 +20,10 @@ from sayso_engines.hearing.turns import Turns
 from sayso_engines.models.store import Installed
 from sayso_engines.pool import Pool
 
-_SURE_OF_LANGUAGE = 0.8
+# How many times likelier than others a language is taken to be.
+_PERSONS_LANGUAGE = 2.0
+_FILES_LANGUAGE = 20.0
+_URGENT_TURNS = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class TranscriptionRequest:
     name: str
     model: Installed
     language: str | None
+    usual_languages: tuple[str, ...]
 
 
 class Transcription:
@@ -43,7 +47,7 @@ class Transcription:
         self._models = models
         self._turns = turns
         self._cancelled = False
-        self._language: str | None = None
+        self._turns_taken = 0
         self._characters_by_language = Counter[str]()
 
     def cancel(self) -> None:
@@ -63,8 +67,17 @@ class Transcription:
 
     def _read(self, recording: Recording) -> None:
         with self._models.using(self._request.model) as recogniser:
-            self._language = recogniser.language_code(self._request.language)
-            for passage in read(self._blocks(recording), lambda a: self._hear(recogniser, a)):
+            language = recogniser.language_code(self._request.language)
+
+            def recognise(audio: Samples) -> Heard:
+                with self._turn():
+                    return recogniser.recognise(audio, Expectation(language, self._weights()))
+
+            def no_speech(audio: Samples) -> float:
+                with self._turn():
+                    return recogniser.no_speech_probability(audio)
+
+            for passage in read(self._blocks(recording), recognise, no_speech):
                 self._add(passage)
 
     def _blocks(self, recording: Recording) -> Iterator[Samples]:
@@ -72,14 +85,19 @@ class Transcription:
             self._check_wanted()
             yield block
 
-    def _hear(self, recogniser: Recogniser, audio: Samples) -> Heard:
-        # Going first until there are words lets a short clip overtake every long file.
-        with self._turns.take(urgent=not self.transcript.segments):
+    def _weights(self) -> dict[str, float]:
+        weights = dict.fromkeys(self._request.usual_languages, _PERSONS_LANGUAGE)
+        if self.transcript.language:
+            weights[self.transcript.language] = _FILES_LANGUAGE
+        return weights
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        # Going first at the start lets a short clip overtake every long file.
+        self._turns_taken += 1
+        with self._turns.take(urgent=self._turns_taken <= _URGENT_TURNS):
             self._check_wanted()
-            heard = recogniser.recognise(audio, self._language)
-        if heard.language_probability >= _SURE_OF_LANGUAGE:
-            self._language = heard.language
-        return heard
+            yield
 
     def _add(self, passage: Passage) -> None:
         segments = list(self.transcript.segments)

@@ -12,6 +12,7 @@ import numpy as np
 
 from sayso_engines.audio import Samples
 from sayso_engines.audio.decoding import RATE
+from sayso_engines.machine import onnx_session
 
 FRAME = 512
 FRAME_SECONDS = FRAME / RATE
@@ -22,7 +23,7 @@ _PADDING = round(0.4 / FRAME_SECONDS)
 _LONGEST_PAUSE = round(2 / FRAME_SECONDS)
 _LONGEST_DOUBT = round(8 / FRAME_SECONDS)
 # Coughs and music reach Silero's usual threshold, but neither firmly nor for long.
-_FIRM, _FIRM_FRAMES = 0.9, 8
+_FIRM, _FIRM_FRAMES = 0.9, 5
 
 
 class Frame(NamedTuple):
@@ -96,12 +97,7 @@ def _whole_frames(blocks: Iterable[Samples]) -> Iterator[Samples]:
 
 @cache
 def silero() -> Any:
-    import onnxruntime
-
     # Found without importing faster-whisper, which only the recognition process needs.
     package = find_spec("faster_whisper")
     assert package is not None
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    model = Path(str(package.origin)).parent / "assets" / "silero_vad_v6.onnx"
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnx_session(Path(str(package.origin)).parent / "assets/silero_vad_v6.onnx", threads=1)

@@ -5,13 +5,19 @@ import shutil
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.models.sources import Source
+from sayso_engines.models.voice_graph import WHOLE, feeds_for
 from sayso_engines.worker import Worker
 
+if TYPE_CHECKING:
+    from piper import PiperVoice
+
 CONFIG = "voice.json"
-GRAPH = "voice.onnx"
+# Digits are read in any voice's own language.
+TRIAL_TEXT = "1, 2, 3, 4, 5, 6."
 # Piper's other phonemizers need further packages, and one downloads its own model when it speaks.
 _SELF_CONTAINED_PHONEMIZERS = {"espeak", "text", "hebrew"}
 
@@ -23,9 +29,9 @@ def build(source: Source, graph: str, result: Path, preparing: Callable[[], None
     language = _language_if_supported(result / CONFIG, config)
     downloaded = source.fetch([graph]) / graph
     preparing()
-    shutil.copyfile(downloaded, result / GRAPH)
+    shutil.copyfile(downloaded, result / WHOLE)
     with closing(Worker(f"Preparing {Path(graph).stem}")) as worker:
-        worker.call(_try_speaking, result)
+        worker.call(_try_and_cut, result)
     return language
 
 
@@ -45,7 +51,18 @@ def _language_if_supported(config_file: Path, name: str) -> str:
     return language
 
 
-def _try_speaking(folder: Path) -> None:
-    from piper import PiperVoice
+def open_phonemizer(folder: Path) -> "PiperVoice":
+    """Piper without a session: it turns text into ids, and Sayso runs the graph."""
+    from piper import PiperConfig, PiperVoice
 
-    list(PiperVoice.load(folder / GRAPH, folder / CONFIG).synthesize("1, 2"))
+    config = PiperConfig.from_dict(json.loads((folder / CONFIG).read_bytes()))
+    return PiperVoice(session=None, config=config)
+
+
+def _try_and_cut(folder: Path) -> None:
+    from sayso_engines.models.voice_cut import cut_if_exact
+
+    piper = open_phonemizer(folder)
+    ids = piper.phonemes_to_ids(piper.phonemize(TRIAL_TEXT)[0])
+    speaker = 0 if piper.config.num_speakers > 1 else None
+    cut_if_exact(folder, feeds_for(ids, [0, 1, 0], speaker))

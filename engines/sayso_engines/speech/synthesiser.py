@@ -14,10 +14,9 @@ from sayso_engines.text.sentences import pieces
 def synthesise(request: SpeechRequest, voices: Pool[Voice]) -> Generator[Chunk, None, None]:
     silent = True
     with voices.using(request.voice) as voice:
-        for piece in pieces(request.text, request.voice.language):
-            for chunk in voice.read(piece, request.speed):
-                silent = False
-                yield chunk
+        for chunk in voice.read(pieces(request.text, request.voice.language), request.speed):
+            silent = False
+            yield chunk
     if silent:
         raise SaysoError(
             Code.INVALID_ARGUMENT, f"The voice {request.voice.id} can pronounce none of this text."

@@ -9,6 +9,7 @@ import sentencex
 
 from sayso_engines import limits
 from sayso_engines.errors import Code, SaysoError
+from sayso_engines.text.languages import language_family
 
 LONGEST_PIECE = 300
 # Text is split a block at a time, so that a book starts as soon as a sentence does.
@@ -44,7 +45,7 @@ def printable(text: str) -> str:
 
 def pieces(text: str, language: str) -> Iterator[Piece]:
     """`language` is a voice's, such as `en_US`."""
-    for start, end in _sentences(text, re.split("[_-]", language)[0]):
+    for start, end in _sentences(text, language_family(language)):
         while start < end:
             cut = end if end - start <= LONGEST_PIECE else _best_cut(text, start)
             # Piper and eSpeak take whatever follows "[[" for raw phonemes.

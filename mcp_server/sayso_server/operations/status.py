@@ -35,12 +35,15 @@ class Status(Result):
     desktop: bool = Field(description="False under sayso serve.")
     voice: Default
     model: Default
+    device: str | None = Field(description="Where the default model runs: cpu or cuda.")
+    cuda_problem: str | None = Field(description="Why a GPU that is there is not used.")
     speech: Playback
     transcribing: int = Field(description="Transcriptions under way.")
 
     @classmethod
     def of(cls, service: Service) -> Self:
         snapshot = service.engines.snapshot()
+        device, cuda_problem = service.engines.recognition_device()
         return cls(
             ready=snapshot.ready,
             version=VERSION,
@@ -50,6 +53,8 @@ class Status(Result):
             desktop=service.show_window is not None,
             voice=Default.of(snapshot.voice),
             model=Default.of(snapshot.model),
+            device=device,
+            cuda_problem=cuda_problem,
             speech=Playback.of(snapshot.speech),
             transcribing=snapshot.transcribing,
         )

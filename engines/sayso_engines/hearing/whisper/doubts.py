@@ -1,0 +1,39 @@
+"""Signs that a reading is not what was said."""
+
+from faster_whisper.transcribe import get_compression_ratio
+
+from sayso_engines.hearing.heard import Heard
+from sayso_engines.hearing.whisper.search import Reading
+
+_LOW_SCORE = -0.8
+_LOOPING_COMPRESSION = 2.4
+_FASTEST_CHARACTERS_A_SECOND = 25
+_ECHO_TOKENS = 3
+_TIMESTAMP_SLACK_SECONDS = 1.5
+
+
+def loops(reading: Reading, heard: Heard, seconds: float) -> bool:
+    """People do repeat themselves, but not faster than anyone can speak."""
+    text = "".join(segment.text for segment in heard.segments)
+    return not reading.ended or (
+        len(text) > _FASTEST_CHARACTERS_A_SECOND * seconds
+        and get_compression_ratio(text) > _LOOPING_COMPRESSION
+    )
+
+
+def splice_may_have_misled(words: list[int], heard: Heard, seconds: float) -> bool:
+    """A splice fails by missing everything, by echoing, or by running on into the silence."""
+    return (
+        not heard.segments
+        or heard.mean_log_probability < _LOW_SCORE
+        or abs(heard.segments[-1].end - seconds) > _TIMESTAMP_SLACK_SECONDS
+        or _echoes(words)
+    )
+
+
+def _echoes(words: list[int]) -> bool:
+    """Whether the last words also come just before themselves, whatever mark ends them."""
+    return any(
+        words[-length:-1] == words[-2 * length : -length - 1]
+        for length in range(_ECHO_TOKENS, len(words) // 2 + 1)
+    )

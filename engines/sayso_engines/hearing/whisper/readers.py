@@ -1,0 +1,81 @@
+"""The two ways from an encoding to tokens: Sayso's own on a processor, CTranslate2's on a GPU."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from sayso_engines.hearing.whisper.decoder import MOST_HYPOTHESES, POSITIONS, Decoder
+from sayso_engines.hearing.whisper.search import Reading, Vocabulary, search
+
+
+class Reader(Protocol):
+    def listen_to(self, encoding: Any) -> None: ...
+
+    def languages(self) -> dict[str, float]:
+        """The probability of each."""
+
+    def read(self, prompt: list[int], most_tokens: int) -> tuple[Reading, float]:
+        """With the probability that nobody speaks."""
+
+
+class OnnxReader:
+    """It takes an encoding of any length, and splices it onto silence."""
+
+    def __init__(self, decoder: Decoder, vocabulary: Vocabulary) -> None:
+        self._decoder = decoder
+        self._vocabulary = vocabulary
+
+    def listen_to(self, encoding: Any) -> None:
+        self._decoder.listen_to(np.array(encoding)[0])
+
+    def languages(self) -> dict[str, float]:
+        logits, _ = self._decoder.begin([self._vocabulary.start])
+        tokens = self._vocabulary.languages
+        return dict(zip(tokens, _softmax(logits[0, list(tokens.values())]).tolist(), strict=True))
+
+    def read(self, prompt: list[int], most_tokens: int) -> tuple[Reading, float]:
+        logits, history = self._decoder.begin(prompt)
+        no_speech = float(_softmax(logits[0])[self._vocabulary.no_speech])
+        most_tokens = min(most_tokens, POSITIONS - len(prompt))
+        return search(self._decoder, logits[-1], history, self._vocabulary, most_tokens), no_speech
+
+
+class StockReader:
+    """It takes the encoding of a whole window. `options` are CTranslate2's, for `generate`."""
+
+    def __init__(self, core: Any, vocabulary: Vocabulary, **options: float) -> None:
+        self._core = core
+        self._options = {
+            "beam_size": MOST_HYPOTHESES,
+            "suppress_tokens": vocabulary.suppressed,
+            **options,
+        }
+        self._encoding: Any = None
+
+    def listen_to(self, encoding: Any) -> None:
+        self._encoding = encoding
+
+    def languages(self) -> dict[str, float]:
+        return {
+            name[2:-2]: chance for name, chance in self._core.detect_language(self._encoding)[0]
+        }
+
+    def read(self, prompt: list[int], most_tokens: int) -> tuple[Reading, float]:
+        # It writes at most half of `max_length`.
+        most_tokens = min(most_tokens, POSITIONS // 2)
+        (result,) = self._core.generate(
+            self._encoding,
+            [prompt],
+            max_length=2 * most_tokens,
+            return_scores=True,
+            return_no_speech_prob=True,
+            **self._options,
+        )
+        tokens = tuple(result.sequences_ids[0])
+        reading = Reading(tokens, result.scores[0] * len(tokens), len(tokens) < most_tokens)
+        return reading, result.no_speech_prob
+
+
+def _softmax(logits: Any) -> Any:
+    chances = np.exp(logits - logits.max())
+    return chances / chances.sum()
