@@ -29,6 +29,7 @@ def click_dock(screen, button):
 
 def test_the_dock_works_without_ever_taking_the_keyboard(app, screen):
     """Field fault 24."""
+    app.post("speak", text="Shown once already.", wait=True)
     until(lambda: not screen.window("Sayso dock"))
     options = {"env": app.sayso.environment, "stdout": subprocess.PIPE, "text": True}
     with background(sys.executable, "-c", EDITOR, **options) as editor:
@@ -59,7 +60,8 @@ def test_the_dock_works_without_ever_taking_the_keyboard(app, screen):
         assert app.outcome(second)["status"] == "interrupted"
         type_on("fading ")
         until(lambda: not screen.window("Sayso dock"))
-        type_on("gone\n")
+        type_on("gone")
+        screen.xdotool("key", "Return")
 
         assert editor.stdout.readline() == "appears paused dragged fading gone\n"
 
@@ -97,8 +99,8 @@ def test_with_no_tray_a_window_opens_and_a_second_launch_raises_it(sayso):
         sayso.environment.update(screen.variables)
         with sayso.started(model="tiny", ready=False) as app:
             window = until(lambda: screen.window("Sayso"))
-            for put_away in ("windowminimize", "windowquit"):
-                screen.xdotool(put_away, window)
+            for put_away in (("windowminimize", window), ("key", "alt+F4")):
+                screen.xdotool(*put_away)
                 until(lambda: not screen.window("Sayso"))
 
                 assert "already running" in sayso.run().stderr

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[2]
 CACHE = ROOT / ".cache"
 VOICE = "en_US-ljspeech-medium"
 OTHER_VOICE = "en_US-john-medium"
+HIGH_VOICE = "en_GB-cori-high"
 MODEL = "base"
 ERAS = {"modern": "2026-07-28", "handshake": "legacy"}
 

@@ -69,7 +69,7 @@ class FloatingCard(QWidget):
             self.windowHandle().startSystemMove()
         else:
             # A move made by the window manager would grab the keyboard.
-            self._grip = event.globalPosition().toPoint() - self.pos()
+            self._grip = event.position().toPoint()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is not None:

@@ -1,0 +1,46 @@
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.bench import footprint, recognition, sharing, speech
+from tests.bench.setting import Setting
+from tests.rig.audio import corpus
+
+FROM_RECORDINGS = {
+    "clips": recognition.english_clips,
+    "multilingual": recognition.multilingual,
+    "long": recognition.long_file,
+    "memory": footprint.long_file_memory,
+    "sharing": sharing.beside_a_long_file,
+}
+PARTS = {
+    "first-sound": speech.first_sound,
+    "book": speech.book,
+    "stop": speech.stopping,
+    "idle": footprint.idle,
+    **FROM_RECORDINGS,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser("python -m tests.bench")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--quick", action="store_true", help="small samples, and base alone")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    print("| Work | Baseline | Sayso | Result | Target | Met |\n|---|---|---|---|---|---|")
+    missed = False
+    for name in options.parts or PARTS:
+        if name in FROM_RECORDINGS and not corpus("english"):
+            print(f"Skipped {name}: SAYSO_CORPUS is not set.", file=sys.stderr)
+            continue
+        with tempfile.TemporaryDirectory(prefix="sayso-bench-") as folder:
+            for row in PARTS[name](Setting(Path(folder), options.quick)):
+                print(row, flush=True)
+                missed |= not row.met
+    return int(missed)
+
+
+sys.exit(main())
