@@ -11,29 +11,31 @@ from sayso_engines.errors import Code, SaysoError
 
 Json = dict[str, Any]
 Progress = Callable[[float, float | None], None]
-_ANSWER_SECONDS = 60
 
 
 class Client:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, agent: str | None, patience: float) -> None:
         self._port = port
+        self._agent = agent
+        self._patience = patience
 
     @classmethod
-    def find(cls) -> Self | None:
+    def find(cls, agent: str | None = None, patience: float = 60) -> Self | None:
+        """It calls as `agent`, or as the owner, and waits `patience` seconds for an answer."""
         port = instance.running_port()
-        return None if port is None else cls(port)
+        return None if port is None else cls(port, agent, patience)
 
     def call(
         self, method: str, path: str, body: Json | None = None, progress: Progress | None = None
     ) -> Json:
         """With `progress`, waits for as long as the work takes."""
         headers = {
-            "Authorization": f"Bearer {tokens.owner_token()}",
+            "Authorization": f"Bearer {tokens.presented_by(self._agent)}",
             "Accept": "text/event-stream" if progress else "application/json",
             "Content-Type": "application/json",
             "X-Sayso-Caller": "Terminal",
         }
-        timeout = None if progress else _ANSWER_SECONDS
+        timeout = None if progress else self._patience
         try:
             with closing(HTTPConnection("127.0.0.1", self._port, timeout)) as connection:
                 connection.request(method, path, json.dumps(body) if body else None, headers)

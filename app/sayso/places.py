@@ -26,8 +26,8 @@ def state_file(name: str) -> Path:
     return folder / name
 
 
-def write_whole(path: Path, text: str) -> None:
-    """Readable by the owner alone, and never seen half written. A symlink stays one."""
+def write_whole(path: Path, text: str, mode: int = 0o600) -> None:
+    """Never seen half written. A symlink stays one."""
     import tempfile
 
     path = path.resolve()
@@ -39,6 +39,7 @@ def write_whole(path: Path, text: str) -> None:
             file.write(text.encode())
             file.flush()
             os.fsync(file.fileno())
+        draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from sayso import instance, places, settings, tokens
+from sayso.agents.holders import Holders
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.facade import Engines
 from sayso_server.runner import DEFAULT_PORT, HOST, ServerThread, listen
@@ -24,7 +25,7 @@ def running(
         tokens.owner_token()
         listener = parts.enter_context(listen(chosen.port))
         port = listener.getsockname()[1]
-        service = Service(engines, chosen.access, port, tokens.owner_token, show_window)
+        service = Service(engines, chosen.access, port, Holders(chosen).identify, show_window)
         parts.enter_context(closing(server := ServerThread(service, listener)))
         # The engines stop first, so that callers who are waiting get their outcome.
         parts.enter_context(closing(engines))
@@ -44,14 +45,14 @@ def moved_port_notice(chosen: settings.Settings, service: Service) -> str | None
         return None
     return (
         f"Port {DEFAULT_PORT} is busy, so Sayso took port {service.port}. "
-        f"Agents that were added with port {DEFAULT_PORT} need the new one."
+        "To mend agents that use the old port, run: sayso connect"
     )
 
 
 def claude_code_command(service: Service) -> str:
     return (
         f"claude mcp add --transport http --scope user sayso {address(service)}/mcp "
-        f'--header "Authorization: Bearer {service.owner_token()}"'
+        f'--header "Authorization: Bearer {tokens.owner_token()}"'
     )
 
 

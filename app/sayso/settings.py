@@ -2,7 +2,7 @@
 
 import locale
 import sys
-from typing import Literal
+from typing import Any, Literal
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -29,7 +29,18 @@ format = 1
 # device = "auto"
 # access = "control"
 # port = {DEFAULT_PORT}
+
+# [agents.claude-code]
+# voice = "en_US-john-medium"
+# speed = 1.2
 """
+
+
+class AgentSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    voice: str | None = None
+    speed: float | None = Field(default=None, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED)
 
 
 class Settings(BaseModel):
@@ -43,6 +54,10 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu"] = "auto"
     access: Access = "control"
     port: int | None = Field(default=None, ge=0, le=65535)
+    agents: dict[str, AgentSettings] = {}
+
+    def agent(self, name: str) -> AgentSettings:
+        return self.agents.get(name, AgentSettings())
 
     def preferences(self) -> Preferences:
         languages = tuple(map(language_family, self.languages))
@@ -56,9 +71,10 @@ def load(**overrides: object) -> Settings:
         return Settings.model_validate(_document().unwrap() | given)
     except ValidationError as error:
         fault = error.errors()[0]
-        name = str(fault["loc"][0])
+        name = ".".join(map(str, fault["loc"]))
         if fault["type"] == "extra_forbidden":
-            problem = f"there is no such setting. There are: {', '.join(Settings.model_fields)}"
+            known = (AgentSettings if name.startswith("agents.") else Settings).model_fields
+            problem = f"there is no such setting. There are: {', '.join(known)}"
         elif name == "format":
             problem = "this Sayso reads format 1. Upgrade Sayso"
         else:
@@ -67,9 +83,14 @@ def load(**overrides: object) -> Settings:
         raise SaysoError(Code.INVALID_ARGUMENT, f"{where}: {problem}.") from None
 
 
-def save(name: str, value: object) -> None:
+def save(keys: tuple[str, ...], value: object) -> None:
     document = _document()
-    document[name] = value
+    table: Any = document
+    for depth, key in enumerate(keys[:-1], start=2):
+        if key not in table:
+            table[key] = tomlkit.table(is_super_table=depth < len(keys))
+        table = table[key]
+    table[keys[-1]] = value
     places.write_whole(places.settings_file(), document.as_string())
 
 

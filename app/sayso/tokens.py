@@ -1,47 +1,93 @@
-"""The owner's bearer token."""
+"""The owner's bearer token, and each agent's. Read on every use, so a change acts at once."""
 
 import json
+import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from sayso import places
-from sayso_engines.errors import Code, SaysoError
+from sayso_engines.errors import Code, SaysoError, quoted
 
 FORMAT = 1
+PREFIX = "sayso_"
 _FILE = "tokens.json"
 
 
+class Tokens(NamedTuple):
+    owner: str
+    agents: dict[str, str]
+
+
+def stored() -> Tokens:
+    return _read() or _change(lambda tokens: tokens)
+
+
 def owner_token() -> str:
-    """Read on every use, so that a rotation takes effect at once."""
-    return _stored() or _create(replace=False)
+    return stored().owner
+
+
+def presented_by(agent: str | None) -> str:
+    """None is the owner."""
+    tokens = stored()
+    if agent and agent not in tokens.agents:
+        raise SaysoError(
+            Code.UNAUTHORIZED, f"{agent} has no token. Link it again with: sayso connect {agent}"
+        )
+    return tokens.agents[agent] if agent else tokens.owner
+
+
+def agent_token(agent: str) -> str:
+    """Made if the agent has none."""
+    if not re.fullmatch(r"\w[\w .-]{0,39}", agent):
+        raise SaysoError(
+            Code.INVALID_ARGUMENT,
+            f"{quoted(agent)} cannot name an agent. Use up to 40 letters, digits and dashes.",
+        )
+    return _change(lambda old: old._replace(agents={agent: _new()} | old.agents)).agents[agent]
+
+
+def revoke(agent: str) -> None:
+    _change(lambda old: old._replace(agents={a: t for a, t in old.agents.items() if a != agent}))
 
 
 def rotate() -> str:
-    return _create(replace=True)
+    """The owner's. This also replaces a damaged file."""
+    return _change(lambda old: old._replace(owner=_new()), even_if_damaged=True).owner
 
 
-def _stored() -> str | None:
+def _read(*, even_if_damaged: bool = False) -> Tokens | None:
     path = places.state_folder() / _FILE
     try:
-        stored = json.loads(path.read_bytes())
+        content = json.loads(path.read_bytes())
     except FileNotFoundError:
         return None
     except ValueError:
-        stored = None
-    match stored:
+        content = None
+    match content:
         case {"format": int(version)} if version > FORMAT:
             raise SaysoError(Code.FAILED, f"{path} is from a newer Sayso. Upgrade Sayso.")
-        case {"format": 1, "owner": str(token)} if token.strip():
-            return token
+        case {"format": 1, "owner": owner, "agents": dict(agents)} if all(
+            isinstance(token, str) and token.strip() for token in (owner, *agents.values())
+        ):
+            return Tokens(owner, agents)
+    if even_if_damaged:
+        return None
     raise SaysoError(Code.FAILED, f"{path} is damaged. Replace it with: sayso token --rotate")
 
 
-def _create(*, replace: bool) -> str:
-    import secrets
-
+def _change(change: Callable[[Tokens], Tokens], *, even_if_damaged: bool = False) -> Tokens:
     from filelock import FileLock
 
     with FileLock(places.state_file("tokens.lock")):
-        if not replace and (made_meanwhile := _stored()):
-            return made_meanwhile
-        token = f"sayso_{secrets.token_hex(24)}"
-        places.write_whole(places.state_file(_FILE), json.dumps({"format": FORMAT, "owner": token}))
-        return token
+        old = _read(even_if_damaged=even_if_damaged)
+        if (new := change(old or Tokens(_new(), {}))) != old:
+            places.write_whole(
+                places.state_file(_FILE), json.dumps({"format": FORMAT, **new._asdict()})
+            )
+        return new
+
+
+def _new() -> str:
+    import secrets
+
+    return PREFIX + secrets.token_hex(24)

@@ -24,8 +24,9 @@ class Code(StrEnum):
 class SaysoError(Exception):
     """A failure whose message says what was wrong and what to do about it."""
 
-    def __init__(self, code: Code, message: str) -> None:
-        super().__init__(code, message)
+    def __init__(self, code: Code, message: str, argument: str | None = None) -> None:
+        super().__init__(code, message, argument)
+        self.argument = argument
         self.code = code
         self.message = message
 

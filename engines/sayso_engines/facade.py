@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -12,16 +12,19 @@ from sayso_engines import limits
 from sayso_engines.changes import Changes
 from sayso_engines.defaults import Default, Readiness, Warmer
 from sayso_engines.errors import Code, SaysoError
+from sayso_engines.hearing.heard import Task
 from sayso_engines.hearing.recogniser import Recogniser
 from sayso_engines.hearing.transcription import Transcriber, Transcription, TranscriptionRequest
 from sayso_engines.models.library import Models, Voices
 from sayso_engines.pool import Pool
+from sayso_engines.speech.announcements import RecentSpeech, opening
 from sayso_engines.speech.player import play_all
 from sayso_engines.speech.queue import QueueState, SpeechQueue
 from sayso_engines.speech.synthesiser import keep_ahead, synthesise
-from sayso_engines.speech.utterance import Chunk, SpeechRequest, UtteranceState
+from sayso_engines.speech.utterance import Caller, Chunk, SpeechRequest, UtteranceState
 from sayso_engines.speech.voice import Voice
-from sayso_engines.text.sentences import check_speakable
+from sayso_engines.text.languages import language_family
+from sayso_engines.text.sentences import check_speakable, pieces
 
 _OUTPUT_WAIT_SECONDS = 5
 
@@ -68,6 +71,7 @@ class Engines:
         self.voice = Default(preferences.voice, self.voices, self._loaded_voices, self._changed)
         self.model = Default(preferences.model, self.models, self._loaded_models, self._changed)
         self._warmer = Warmer(self.voice, self.model)
+        self._recent = RecentSpeech()
         self._threads: list[threading.Thread] = []
 
     def start_speech(self) -> None:
@@ -128,43 +132,65 @@ class Engines:
         self._warmer.wake()
 
     def speak(
-        self, text: str, caller: str, voice: str | None = None, speed: float | None = None
+        self, text: str, caller: Caller, voice: str | None = None, speed: float | None = None
     ) -> UtteranceState:
         """Queue `text`. Raises, rather than report speech that nobody could hear."""
         queued = self.queue.submit(self._speech_request(text, caller, voice, speed))
         state = self.queue.wait_for_output(queued.id, _OUTPUT_WAIT_SECONDS)
         if state.error:
             raise state.error
+        self._recent.note(caller.agent, text)
         return state
 
+    def announce(self, text: str, caller: Caller, *, is_reply: bool) -> UtteranceState | None:
+        """Queue the opening of `text`, after its project's name. None if there is nothing new."""
+        request = self._speech_request(text, caller, None, None)
+        excerpt = opening(pieces(text, request.voice.language))
+        if is_reply:
+            excerpt = self._recent.unsaid(caller.agent, excerpt, request.voice.language)
+        if not excerpt:
+            return None
+        if caller.project:
+            label = " ".join(
+                piece.spoken for piece in pieces(caller.project, request.voice.language)
+            )
+            excerpt[0] = replace(excerpt[0], spoken=f"{label}: {excerpt[0].spoken}")
+        return self.queue.submit(
+            replace(request, text=text[: excerpt[-1].end], excerpt=tuple(excerpt))
+        )
+
     def render(
-        self, text: str, voice: str | None = None, speed: float | None = None
+        self, text: str, caller: Caller, voice: str | None = None, speed: float | None = None
     ) -> Generator[Chunk, None, None]:
         """The sound of `text`, made on the calling thread and not played."""
-        return synthesise(self._speech_request(text, "", voice, speed), self._loaded_voices)
+        return synthesise(self._speech_request(text, caller, voice, speed), self._loaded_voices)
 
-    def transcribe(
-        self, file: BinaryIO, name: str, model: str | None = None, language: str | None = None
-    ) -> Transcription:
+    def transcribe(self, file: BinaryIO, name: str, model: str | None, task: Task) -> Transcription:
         """Start on `file`, which is closed when the work ends or cannot start."""
         with ExitStack() as unless_started:
             unless_started.enter_context(file)
-            installed, usual = self.model.resolve(model), self._preferences.languages
-            request = TranscriptionRequest(file, name, installed, language, usual)
+            likely = tuple(
+                map(language_family, task.likely_languages or self._preferences.languages)
+            )
+            task = replace(task, likely_languages=likely)
+            request = TranscriptionRequest(file, name, self.model.resolve(model), task)
             job = self._transcriber.start(request)
             unless_started.pop_all()
         return job
 
     def _speech_request(
-        self, text: str, caller: str, voice: str | None, speed: float | None
+        self, text: str, caller: Caller, voice: str | None, speed: float | None
     ) -> SpeechRequest:
         check_speakable(text)
-        speed = self._preferences.speed if speed is None else speed
+        speed = (caller.speed or self._preferences.speed) if speed is None else speed
         if not limits.SLOWEST_SPEED <= speed <= limits.FASTEST_SPEED:
             raise SaysoError(
                 Code.INVALID_ARGUMENT,
                 f"Speed must be from {limits.SLOWEST_SPEED} to {limits.FASTEST_SPEED}.",
             )
+        # An agent whose voice has been removed still speaks.
+        if not voice and caller.voice and self.voices.has(caller.voice):
+            voice = caller.voice
         return SpeechRequest(text, self.voice.resolve(voice), speed, caller)
 
     def _changed(self) -> None:

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 
 from sayso_engines.errors import Code, SaysoError
 from sayso_server import events, openapi
-from sayso_server.guard import Guard
+from sayso_server.guard import Guard, presented_token
 from sayso_server.mcp_sessions import CallsInFlight, Sessions
 from sayso_server.mcp_tools import build_server
 from sayso_server.operations import OPERATIONS
@@ -31,8 +31,9 @@ def build_app(service: Service) -> ASGIApp:
         async with mcp.run():
             yield
 
-    async def serve_events(_: Request) -> Response:
-        return StreamingResponse(events.stream(service), media_type=EVENT_STREAM)
+    async def serve_events(request: Request) -> Response:
+        stream = events.stream(service, presented_token(request.headers))
+        return StreamingResponse(stream, media_type=EVENT_STREAM)
 
     async def serve_openapi(_: Request) -> Response:
         return JSONResponse(openapi.document(service.port))
@@ -41,14 +42,18 @@ def build_app(service: Service) -> ASGIApp:
         Route("/mcp", Sessions(StreamableHTTPASGIApp(mcp), calls)),
         Route(events.PATH, serve_events),
         Route("/openapi.json", serve_openapi),
-        *(Route(each.path, Endpoint(service, each), methods=[each.method]) for each in OPERATIONS),
+        *(
+            # A model's id may hold a slash.
+            Route(each.path.replace("}", ":path}"), Endpoint(service, each), methods=[each.method])
+            for each in OPERATIONS
+        ),
     ]
     app = Starlette(routes=routes, lifespan=lifespan, exception_handlers={HTTPException: _no_route})
-    return Guard(app, service.owner_token)
+    return Guard(app, service.identify)
 
 
 async def _no_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     message = f"{error.detail}: no such {request.method} route. GET /openapi.json lists them."
-    body = error_body(SaysoError(Code.NOT_FOUND, message))
+    body = error_body(SaysoError(Code.NOT_FOUND, message), request.scope["path"])
     return JSONResponse(body, error.status_code, error.headers)

@@ -34,9 +34,13 @@ async def read_form(request: Request) -> tuple[dict[str, Any], Upload | None]:
     limit = limits.UPLOAD_BYTES
     try:
         capped = _capped(request, limit, f"{limit // 2**30} GiB for an upload")
-        fields = dict(await capped.form(max_files=1, max_fields=16, max_part_size=2**16))
+        form = await capped.form(max_files=1, max_fields=500, max_part_size=2**14)
     except HTTPException as error:
         raise SaysoError(Code.INVALID_ARGUMENT, f"The form is not valid: {error.detail}") from None
+    fields: dict[str, Any] = {
+        name.removesuffix("[]"): form.getlist(name) if name.endswith("[]") else form[name]
+        for name in form
+    }
     upload = fields.get("file")
     if not isinstance(upload, UploadFile):
         return fields, None

@@ -20,13 +20,13 @@ _LONGEST_BACKLOG = 10_000
 _STATUS_EVERY_SECONDS = 0.1
 
 
-async def stream(service: Service) -> AsyncIterator[bytes]:
-    """Ends if the reader falls far behind, so that it never misses an event unawares."""
+async def stream(service: Service, token: str) -> AsyncIterator[bytes]:
+    """Ends once `token` is revoked, or rather than drop events if the reader falls far behind."""
     engines, changed = service.engines, Signal()
     backlog: deque[UtteranceState] = deque(maxlen=_LONGEST_BACKLOG)
     sent = None
     with engines.queue.status_changes.listening(backlog.append), engines.watching(changed.set):
-        while len(backlog) < _LONGEST_BACKLOG:
+        while len(backlog) < _LONGEST_BACKLOG and service.identify(token):
             status = Status.of(service)
             news = [Utterance.of(backlog.popleft(), status.speech.paused) for _ in tuple(backlog)]
             for utterance in news:

@@ -20,7 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sayso_engines.errors import SaysoError
 from sayso_server.bodies import read_limited
 from sayso_server.operation import caller_name
-from sayso_server.responses import rpc_error_response
+from sayso_server.responses import error_response
 
 _HEADER = "mcp-session-id"
 
@@ -61,7 +61,7 @@ class Sessions:
         except ClientDisconnect:
             return
         except SaysoError as error:
-            await rpc_error_response(error)(scope, receive, send)
+            await error_response(error, scope["path"])(scope, receive, send)
             return
         match _parsed(body):
             case {"method": "initialize", "params": {"clientInfo": {"name": str(name)}}}:

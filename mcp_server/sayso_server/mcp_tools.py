@@ -8,8 +8,11 @@ from mcp.server.lowlevel import Server
 from starlette.requests import Request
 
 from sayso_engines.errors import Code, SaysoError, quoted
+from sayso_engines.speech.utterance import Caller
+from sayso_server import mcp_guidance
+from sayso_server.guard import holder_of
 from sayso_server.mcp_sessions import CallsInFlight, client_name
-from sayso_server.operation import Budget, Call, Operation, Result, caller_name
+from sayso_server.operation import Budget, Call, Operation, Result, named
 from sayso_server.operations import OPERATIONS
 from sayso_server.responses import for_caller
 from sayso_server.service import VERSION, Service
@@ -18,10 +21,6 @@ from sayso_server.service import VERSION, Service
 # twice, since some clients show the model only the text and others only the structure.
 TOOL_BUDGET = Budget(seconds=45, text_bytes=3000)
 _TOOLS = {operation.name: operation for operation in OPERATIONS if operation.tool_title}
-_INSTRUCTIONS = (
-    "Sayso speaks aloud and transcribes audio and video files, all on the person's own machine. "
-    "Keep what you speak to a sentence or two, unless they ask you to read something out."
-)
 Context = ServerRequestContext[Any, Request]
 
 
@@ -36,22 +35,45 @@ def build_server(service: Service, calls: CallsInFlight) -> Server[Any]:
         call = Call(service, _caller(ctx, ctx.request), ctx.session.report_progress, TOOL_BUDGET)
         with calls.cancellable(ctx.request, ctx.request_id):
             try:
-                return _success(await _named(params.name).run(call, params.arguments or {}))
+                return _success(await _operation(params.name).run(call, params.arguments or {}))
             except Exception as error:
                 return _failure(for_caller(error).message)
         return _failure("The call was cancelled.")
+
+    async def list_prompts(_: Context, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=mcp_guidance.PROMPTS)
+
+    async def get_prompt(_: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return mcp_guidance.prompt(params.name, params.arguments or {})
+
+    async def list_resources(_: Context, __: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(resources=[mcp_guidance.STATUS])
+
+    async def list_templates(_: Context, __: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def read_resource(
+        _: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        return mcp_guidance.resource(service, params.uri)
 
     return Server(
         "sayso",
         title="Sayso",
         version=VERSION,
-        instructions=_INSTRUCTIONS,
+        instructions=mcp_guidance.INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
     )
 
 
 def _tool(operation: Operation[Any, Any]) -> types.Tool:
+    assert operation.result is not None
     return types.Tool(
         name=operation.name,
         title=operation.tool_title,
@@ -66,7 +88,7 @@ def _tool(operation: Operation[Any, Any]) -> types.Tool:
     )
 
 
-def _named(name: str) -> Operation[Any, Any]:
+def _operation(name: str) -> Operation[Any, Any]:
     if name not in _TOOLS:
         raise SaysoError(
             Code.NOT_FOUND, f"There is no tool {quoted(name)}. Use one of: {', '.join(_TOOLS)}."
@@ -74,10 +96,10 @@ def _named(name: str) -> Operation[Any, Any]:
     return _TOOLS[name]
 
 
-def _caller(ctx: Context, request: Request) -> str:
+def _caller(ctx: Context, request: Request) -> Caller:
     client = ctx.session.client_params
     claimed = client.client_info.name if client else client_name(request)
-    return caller_name(claimed, request.headers.get("user-agent"))
+    return named(holder_of(request), claimed, request.headers.get("user-agent"))
 
 
 def _success(result: Result) -> types.CallToolResult:

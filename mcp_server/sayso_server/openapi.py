@@ -9,7 +9,7 @@ from sayso_engines.errors import Code
 from sayso_server import events
 from sayso_server.operation import Operation
 from sayso_server.operations import OPERATIONS
-from sayso_server.responses import EVENT_STREAM
+from sayso_server.responses import EVENT_STREAM, is_openai
 from sayso_server.service import VERSION
 
 Json = dict[str, Any]
@@ -29,7 +29,9 @@ class Error(BaseModel):
 def document(port: int) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
     for operation in OPERATIONS:
-        models += [(operation.arguments, "validation"), (operation.result, "serialization")]
+        models.append((operation.arguments, "validation"))
+        if operation.result:
+            models.append((operation.result, "serialization"))
     _, definitions = models_json_schema(models, ref_template=_SCHEMAS + "{model}")
     paths: Json = {events.PATH: {"get": _entry("events", events.DESCRIPTION, _EVENTS)}}
     for operation in OPERATIONS:
@@ -48,7 +50,9 @@ def document(port: int) -> Json:
 
 
 def _describe(operation: Operation[Any, Any]) -> Json:
-    entry = _entry(operation.name, operation.description, _json(operation.result) | _EVENTS)
+    answers: Json = {media_type: {} for media_type in operation.streams} | _EVENTS
+    answers |= _json(operation.result) if operation.result else {}
+    entry = _entry(operation.name, operation.description, answers)
     schema = operation.arguments.model_json_schema()
     if operation.method != "POST":
         entry["parameters"] = [
@@ -57,9 +61,16 @@ def _describe(operation: Operation[Any, Any]) -> Json:
             for in_path in [f"{{{name}}}" in operation.path]
         ]
     elif schema["properties"]:
-        content = _json(operation.arguments)
+        content = (
+            {}
+            if operation.takes_upload and is_openai(operation.path)
+            else _json(operation.arguments)
+        )
         if operation.takes_upload:
-            schema["properties"]["file"] = {"type": "string", "format": "binary"}
+            fields = {
+                f"{name}{'[]' * ('items' in of)}": of for name, of in schema["properties"].items()
+            }
+            schema["properties"] = fields | {"file": {"type": "string", "format": "binary"}}
             content["multipart/form-data"] = {"schema": schema}
         entry["requestBody"] = {"required": True, "content": content}
     return entry

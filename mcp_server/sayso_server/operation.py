@@ -1,12 +1,13 @@
 """The one definition from which an MCP tool, a REST route and an OpenAPI entry all derive."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, BinaryIO, Generic, Literal, TypeVar
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from sayso_engines.errors import Code, SaysoError, quoted
+from sayso_engines.speech.utterance import Caller
 from sayso_engines.text.sentences import printable
 from sayso_server.access import Access, require
 from sayso_server.service import Service
@@ -20,8 +21,23 @@ class Result(BaseModel):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
 
+@dataclass(frozen=True)
+class Stream:
+    """An answer that is not JSON. An error before its first part gets a status of its own."""
+
+    media_type: str
+    parts: AsyncGenerator[bytes, None]
+
+    @classmethod
+    def of(cls, media_type: str, content: bytes) -> Self:
+        async def whole() -> AsyncGenerator[bytes, None]:
+            yield content
+
+        return cls(media_type, whole())
+
+
 A = TypeVar("A", bound=Arguments)
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=Result | Stream)
 ReportProgress = Callable[[float, float | None], Awaitable[None]]
 
 
@@ -42,7 +58,7 @@ class Upload:
 @dataclass(frozen=True)
 class Call:
     service: Service
-    caller: str
+    caller: Caller
     progress: ReportProgress
     budget: Budget | None = None
     upload: Upload | None = None
@@ -50,26 +66,38 @@ class Call:
 
 @dataclass(frozen=True)
 class Operation(Generic[A, R]):
-    """It is an MCP tool when it has a `tool_title`."""
+    """It is an MCP tool when it has a `tool_title`. `streams` are its other media types."""
 
     name: str
     description: str
     method: Literal["GET", "POST", "DELETE"]
     path: str
     arguments: type[A]
-    result: type[R]
+    result: type[Result] | None
     handler: Callable[[Call, A], Awaitable[R]]
     needs: Access
     tool_title: str | None = None
     read_only: bool = False
     takes_upload: bool = False
+    owner_only: bool = False
+    streams: tuple[str, ...] = ()
+
+    def check_allowed(self, service: Service, caller: Caller) -> None:
+        require(self.needs, service.access, self.name)
+        if self.owner_only and caller.agent:
+            raise SaysoError(Code.FORBIDDEN, f"Only the owner's token can use {self.name}.")
 
     async def run(self, call: Call, given: Mapping[str, Any]) -> R:
-        require(self.needs, call.service.access, self.name)
+        self.check_allowed(call.service, call.caller)
         try:
             arguments = self.arguments.model_validate(given)
         except ValidationError as error:
-            raise SaysoError(Code.INVALID_ARGUMENT, self._explain(error)) from None
+            argument = (
+                printable(str(error.errors()[0]["loc"][0])[:60])
+                if error.errors()[0]["loc"]
+                else None
+            )
+            raise SaysoError(Code.INVALID_ARGUMENT, self._explain(error), argument) from None
         return await self.handler(call, arguments)
 
     def _explain(self, error: ValidationError) -> str:
@@ -81,7 +109,12 @@ class Operation(Generic[A, R]):
         return f"{' '.join(faults)} {self.name} takes: {takes}."
 
 
+def named(holder: Caller, claimed: str | None, user_agent: str | None) -> Caller:
+    """An agent's token names it, whatever it claims."""
+    return holder if holder.agent else replace(holder, name=caller_name(claimed, user_agent))
+
+
 def caller_name(claimed: str | None, user_agent: str | None) -> str:
-    """What the dock calls a caller. It is a label, not proof of identity."""
+    """What the dock calls a program with the owner's token: a label, not proof of identity."""
     name = claimed or (user_agent or "").partition("/")[0]
     return printable(name[:60]) or "A program"

@@ -36,24 +36,30 @@ def for_caller(error: Exception) -> SaysoError:
     return SaysoError(Code.FAILED, f"Sayso hit an unexpected {type(error).__name__}.")
 
 
-def error_body(error: SaysoError) -> dict[str, Any]:
-    return {"error": {"code": error.code, "message": error.message}}
+def error_body(error: SaysoError, path: str) -> dict[str, Any]:
+    """In the shape that callers of `path` expect."""
+    if path.rstrip("/") == "/mcp":
+        code = -32001 if error.code == Code.UNAUTHORIZED else -32600
+        return {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": error.message}}
+    detail: dict[str, Any] = {"code": error.code, "message": error.message}
+    if is_openai(path):
+        kind = "server_error" if _STATUS.get(error.code, 500) >= 500 else "invalid_request_error"
+        detail |= {"type": kind, "param": error.argument}
+    return {"error": detail}
 
 
-def error_response(error: SaysoError) -> JSONResponse:
-    return _response(error, error_body(error))
+def error_response(error: SaysoError, path: str) -> JSONResponse:
+    headers = {"WWW-Authenticate": "Bearer"} if error.code == Code.UNAUTHORIZED else {}
+    if is_openai(path) and error.code not in (Code.BUSY, Code.NOT_READY):
+        # OpenAI's clients would send the same upload twice more.
+        headers["X-Should-Retry"] = "false"
+    return JSONResponse(error_body(error, path), _STATUS.get(error.code, 500), headers)
 
 
-def rpc_error_response(error: SaysoError) -> JSONResponse:
-    code = -32001 if error.code == Code.UNAUTHORIZED else -32600
-    body = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": error.message}}
-    return _response(error, body)
+def is_openai(path: str) -> bool:
+    return path.startswith("/v1/")
 
 
-def event(name: str, data: object) -> bytes:
-    return f"event: {name}\ndata: {json.dumps(data)}\n\n".encode()
-
-
-def _response(error: SaysoError, body: dict[str, Any]) -> JSONResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if error.code == Code.UNAUTHORIZED else None
-    return JSONResponse(body, _STATUS.get(error.code, 500), headers)
+def event(name: str | None, data: object) -> bytes:
+    heading = f"event: {name}\n" if name else ""
+    return f"{heading}data: {json.dumps(data)}\n\n".encode()

@@ -13,11 +13,13 @@ from sayso.ui.mood import mood_of
 from sayso_engines.defaults import Readiness
 from sayso_engines.facade import Snapshot
 from sayso_engines.speech.queue import QueueState
-from sayso_engines.speech.utterance import UtteranceState
+from sayso_engines.speech.utterance import Caller, UtteranceState
 from sayso_server.service import Service
 
 MARKUP = "<img src=x>"
-UTTERANCE = UtteranceState("1", MARKUP, "playing", 100, 25, 1.0, f"Use {MARKUP} here.", None)
+UTTERANCE = UtteranceState(
+    "1", Caller(MARKUP), "playing", 100, 25, 1.0, f"Use {MARKUP} here.", None
+)
 IDLE = Snapshot(
     QueueState(None, 0, False),
     Readiness("voice", "v", "ready"),
@@ -32,7 +34,7 @@ FAILED = replace(IDLE, model=Readiness("model", "small", "failed", problem="No n
 
 @pytest.fixture
 def dock(qtbot, engines):
-    commands = Commands(Service(engines, "control", 1, lambda: "token", None))
+    commands = Commands(Service(engines, "control", 1, lambda _: None, None))
     qtbot.addWidget(dock := Dock(commands))
     commands.setParent(dock)
     return dock
@@ -52,7 +54,7 @@ def test_speech_shows_who_what_and_how_far_as_plain_text(dock):
 
 def test_a_long_sentence_is_cut_to_fit(dock):
     size = dock.size()
-    long = replace(UTTERANCE, caller="W" * 60, sentence="Wide words go on " * 18)
+    long = replace(UTTERANCE, caller=Caller("W" * 60), sentence="Wide words go on " * 18)
     dock.show_snapshot(replace(IDLE, speech=QueueState(long, 0, False)))
 
     assert dock.title.text()[-1] == dock.sentence.text()[-1] == "…"

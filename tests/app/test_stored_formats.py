@@ -15,7 +15,7 @@ model = "base"
 access = "read"
 port = 6000
 """
-TOKENS_1 = '{"format": 1, "owner": "sayso_0123"}'
+TOKENS_1 = '{"format": 1, "owner": "sayso_0123", "agents": {"cursor": "sayso_4567"}}'
 MANIFEST_1 = '{"format": 1, "language": "en", "files": {"model.bin": 3}}'
 
 
@@ -27,7 +27,7 @@ def test_settings_open_however_saved_and_keep_their_comments(encoding, newline):
     assert settings.load(port=7000, model=None) == settings.Settings(
         voice="pt_PT-tugão-medium", speed=1.5, model="base", access="read", port=7000
     )
-    settings.save("voice", 'odd "name"\n')
+    settings.save(("voice",), 'odd "name"\n')
     assert settings.load().voice == 'odd "name"\n'
     assert "# for José" in places.settings_file().read_text(encoding="utf-8")
 
@@ -49,9 +49,9 @@ def test_a_mistake_in_the_settings_is_named(text, complaint):
 
 def test_tokens_open_and_a_damaged_file_admits_nobody():
     places.state_file("tokens.json").write_text(TOKENS_1)
-    assert tokens.owner_token() == "sayso_0123"
+    assert tokens.stored() == ("sayso_0123", {"cursor": "sayso_4567"})
 
-    for damaged in ("", '{"format": 1, "owner": ""}'):
+    for damaged in ("", '{"format": 1, "owner": "", "agents": {}}'):
         places.state_file("tokens.json").write_text(damaged)
         with pytest.raises(SaysoError, match="sayso token --rotate"):
             tokens.owner_token()

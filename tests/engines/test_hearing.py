@@ -6,6 +6,7 @@ import pytest
 
 from sayso_engines.audio.decoding import open_regular_file
 from sayso_engines.errors import Code
+from sayso_engines.hearing.heard import Task
 from tests.rig import until
 from tests.rig.audio import noise, save, silence, spoken, word_errors, words
 from tests.rig.product import OTHER_VOICE
@@ -18,9 +19,9 @@ DEEDS = ["opened the window", "found a letter", "walked to the station", "cooked
 
 @pytest.fixture
 def hear(engines, tmp_path):
-    def hear(*sounds, path=None, **options):
+    def hear(*sounds, path=None, model=None, **task):
         path = path or save(tmp_path / "sound.wav", *sounds)
-        job = engines.transcribe(open_regular_file(path), path.name, **options)
+        job = engines.transcribe(open_regular_file(path), path.name, model, Task(**task))
         until(lambda: job.transcript.done, seconds=240)
         return job.transcript
 

@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.models.store import Installed
 from sayso_engines.speech.queue import LOOKAHEAD_SECONDS, SpeechQueue
-from sayso_engines.speech.utterance import Chunk, SpeechRequest
+from sayso_engines.speech.utterance import Caller, Chunk, SpeechRequest
 from sayso_engines.text.sentences import Piece
 
 VOICE = Installed("voice", Path(), "en_US", 1)
@@ -40,7 +40,7 @@ class Queueing(RuleBasedStateMachine):
     @rule(text=st.sampled_from(["a", "bb", "ccc", "ddddd"]), caller=st.sampled_from("xy"))
     def submit(self, text, caller):
         repeats = [name for name in self.alive() if self.texts[name] == (text, caller)]
-        state = self.queue.submit(SpeechRequest(text, VOICE, 1, caller))
+        state = self.queue.submit(SpeechRequest(text, VOICE, 1, Caller(caller)))
         assert [state.id] == repeats if repeats else state.id not in self.texts
         self.texts[state.id] = (text, caller)
 

@@ -10,7 +10,7 @@ from sayso_engines.facade import Engines, Preferences
 from sayso_engines.models.library import Voices
 from sayso_engines.speech.voice import Voice
 from tests.rig import until
-from tests.rig.product import MODEL, VOICE, published_voice
+from tests.rig.product import CALLER, MODEL, VOICE, published_voice
 from tests.rig.sound import RATE, audible_seconds
 
 
@@ -61,7 +61,7 @@ def test_a_device_with_one_rate_plays_voices_of_any(varied_library, speakers, mo
         engines.start_speech()
         for voice in ("german", VOICE, "german"):
             speakers.forget()
-            name = engines.speak("Winter in Berlin, Winter in Hamburg", "test", voice, 1.5).id
+            name = engines.speak("Winter in Berlin, Winter in Hamburg", CALLER, voice, 1.5).id
             until(lambda name=name: engines.queue.find(name).ended)
 
             state = engines.queue.find(name)
@@ -73,7 +73,7 @@ def test_a_device_with_one_rate_plays_voices_of_any(varied_library, speakers, mo
 def test_the_level_is_steady_and_never_clips(engines):
     texts = ["Stop right now!", "Perhaps we should see what the others think about all of this."]
     sounds = [
-        np.concatenate([chunk.samples for chunk in engines.render(text, voice.id)])
+        np.concatenate([chunk.samples for chunk in engines.render(text, CALLER, voice.id)])
         for voice in engines.voices.for_language(None)
         for text in texts
     ]
@@ -84,5 +84,5 @@ def test_the_level_is_steady_and_never_clips(engines):
 
 
 def test_text_that_swells_into_many_words_is_still_made_in_small_chunks(engines):
-    with closing(engines.render("🏴‍☠️🧑‍🚀🎉 " * 30)) as chunks:
+    with closing(engines.render("🏴‍☠️🧑‍🚀🎉 " * 30, CALLER)) as chunks:
         assert len(next(chunks).samples) < 45 * RATE

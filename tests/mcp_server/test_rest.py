@@ -25,11 +25,12 @@ def test_the_openapi_document_is_valid_and_true(app, short_file):
 
     bodies = {
         "/api/speak": {"text": "Hello."},
+        "/api/announce": {"text": "Goodbye."},
         "/api/transcribe": {"path": str(short_file), "format": "json"},
     }
     for path, methods in document["paths"].items():
         for method, entry in methods.items():
-            if path in ("/api/events", "/api/window"):
+            if path in ("/api/events", "/api/window") or path.startswith("/v1/audio"):
                 continue
             response = app.http.request(method, path.format(id="x"), json=bodies.get(path))
             assert response.status_code == (404 if "{id}" in path else 200)

@@ -19,7 +19,8 @@ def until(condition, seconds=30, every=0.02):
 @contextmanager
 def background(*command, **options):
     options.setdefault("stderr", subprocess.DEVNULL)
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
+    options.setdefault("stdin", subprocess.DEVNULL)
+    with subprocess.Popen(command, **options) as process:
         try:
             yield process
         finally:

@@ -11,6 +11,7 @@ import numpy as np
 import soxr
 from whisper_normalizer.english import EnglishTextNormalizer
 
+from tests.rig.product import CALLER
 from tests.rig.sound import RATE
 
 normalised = EnglishTextNormalizer()
@@ -27,7 +28,7 @@ def word_errors(expected, heard):
 
 
 def spoken(engines, text, **options):
-    chunks = list(engines.render(text, **options))
+    chunks = list(engines.render(text, CALLER, **options))
     return soxr.resample(np.concatenate([chunk.samples for chunk in chunks]), chunks[0].rate, RATE)
 
 

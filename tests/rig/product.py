@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
 from sayso_engines.models import catalog
+from sayso_engines.speech.utterance import Caller
 from tests.rig import background, until
 
 ROOT = Path(__file__).parents[2]
@@ -22,6 +23,7 @@ VOICE = "en_US-ljspeech-medium"
 OTHER_VOICE = "en_US-john-medium"
 HIGH_VOICE = "en_GB-cori-high"
 MODEL = "base"
+CALLER = Caller("A test")
 ERAS = {"modern": "2026-07-28", "handshake": "legacy"}
 
 

@@ -1,4 +1,4 @@
-"""`sayso stop`, `status`, `token` and `--version`."""
+"""`sayso stop`, `status`, `token`, `mcp` and `--version`."""
 
 import json
 from argparse import Namespace
@@ -48,7 +48,26 @@ def status(options: Namespace) -> None:
 
 
 def token(options: Namespace) -> None:
-    print(tokens.rotate() if options.rotate else tokens.owner_token())
+    if options.agent is None:
+        if options.revoke:
+            raise SaysoError(Code.INVALID_ARGUMENT, "--revoke needs --agent. Or use --rotate.")
+        print(tokens.rotate() if options.rotate else tokens.owner_token())
+        return
+    if options.revoke and options.agent not in (known := tokens.stored().agents):
+        raise SaysoError(
+            Code.NOT_FOUND, f"No such agent. These have tokens: {', '.join(known) or 'none'}."
+        )
+    if options.rotate or options.revoke:
+        tokens.revoke(options.agent)
+    print("Revoked." if options.revoke else tokens.agent_token(options.agent))
+
+
+def bridge(options: Namespace) -> None:
+    from sayso import own_command
+    from sayso.agents.bridge import Bridge
+
+    own_command.adopt_places(options.env)
+    Bridge(options.agent).run()
 
 
 def version(_: Namespace) -> None:

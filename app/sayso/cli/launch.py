@@ -23,6 +23,8 @@ _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 def desktop(options: Namespace) -> None:
     chosen = _settings(options)
     if client := Client.find():
+        if options.background:
+            return
         client.call("POST", "/api/window")
         _tell("Sayso is already running, and has opened its window.")
         if any(getattr(options, name) is not None for name in _OPTIONS):
@@ -34,7 +36,7 @@ def desktop(options: Namespace) -> None:
 
     shell = Desktop()
     with _reported(chosen, shell.request_window) as service:
-        shell.run(service, runtime.moved_port_notice(chosen, service))
+        shell.run(service, runtime.moved_port_notice(chosen, service), quietly=options.background)
 
 
 def serve(options: Namespace) -> None:

@@ -23,6 +23,11 @@ _EXIT_CODES = {
 
 
 def main() -> int:
+    if sys.argv[1:2] == ["hook"]:
+        # Ahead of the parser, whose exit code of 2 would tell an agent to keep working.
+        from sayso.agents import hook
+
+        return hook.run(sys.argv[2:])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if isinstance(sys.stderr, io.TextIOWrapper):
@@ -57,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--version", action="store_const", dest="run", const="control:version", help="print it"
     )
+    parser.add_argument("--background", action="store_true", help="open no window at the start")
     _add_launch_options(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
@@ -75,6 +81,18 @@ def _parser() -> argparse.ArgumentParser:
     status.add_argument("--json", action="store_true", help="print what GET /api/status returns")
     token = command("token", "control:token", "print the bearer token")
     token.add_argument("--rotate", action="store_true", help="replace it first")
+    token.add_argument("--agent", metavar="NAME", help="this agent's own, made if it has none")
+    token.add_argument("--revoke", action="store_true", help="take that agent's away")
+    _add_connect_options(command("connect", "connect:connect", "link an agent, or list them"))
+    command("disconnect", "connect:disconnect", "unlink an agent").add_argument("client")
+    commands.choices["disconnect"].add_argument(
+        "-y", "--yes", action="store_true", help=argparse.SUPPRESS
+    )
+    bridge = command("mcp", "control:bridge", "serve MCP on standard input and output")
+    bridge.add_argument("--agent", metavar="NAME", help="use this agent's token, not the owner's")
+    bridge.add_argument(
+        "--env", action="append", default=[], metavar="NAME=VALUE", help="set a variable first"
+    )
     models = command("models", "library:list_models", "list, get or remove Whisper models")
     _add_library_actions(models, "model", "a size, a Hugging Face repository or a folder")
     voices = command("voices", "library:list_voices", "list, get or remove voices")
@@ -90,6 +108,20 @@ def _add_launch_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="the default Whisper model", **unset)
     parser.add_argument("--voice", help="the default voice", **unset)
     parser.add_argument("--access", help="read, control (the default) or full", **unset)
+
+
+def _add_connect_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("client", nargs="?", help="such as claude-code; leave out to list them")
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask first")
+    parser.add_argument("--print", action="store_true", help="only print the entry to add")
+    parser.add_argument(
+        "--read-replies", action=argparse.BooleanOptionalAction, help="speak each reply's opening"
+    )
+    parser.add_argument(
+        "--bridge", action=argparse.BooleanOptionalAction, help="use `sayso mcp` in place of HTTP"
+    )
+    parser.add_argument("--voice", default=argparse.SUPPRESS, help="this agent's voice")
+    parser.add_argument("--speed", type=float, help="this agent's speed")
 
 
 def _add_say_options(parser: argparse.ArgumentParser) -> None:

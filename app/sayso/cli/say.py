@@ -77,13 +77,14 @@ def _print_spoken(text: str, options: Namespace) -> None:
 
 def _write(text: str, options: Namespace) -> None:
     from sayso_engines.audio.encoding import check_destination, write_file
+    from sayso_engines.speech.utterance import Caller
 
     path = Path(options.out).expanduser()
     check_destination(path)
     with own_engines("voice", options.voice) as engines, Bar() as bar:
 
         def sound() -> Iterator[tuple["Samples", int]]:
-            for chunk in engines.render(text, options.voice, options.speed):
+            for chunk in engines.render(text, Caller("Terminal"), options.voice, options.speed):
                 bar.show(f"Writing {path.name}", chunk.piece.start / len(text))
                 yield chunk.samples, chunk.rate
 
@@ -112,9 +113,11 @@ def _through_app(client: Client, text: str, options: Namespace) -> None:
 
 
 def _alone(text: str, options: Namespace) -> None:
+    from sayso_engines.speech.utterance import Caller
+
     with lone_speech.turn() as check_not_stopped, own_engines("voice", options.voice) as engines:
         engines.start_speech()
-        now = engines.speak(text, "Terminal", options.voice, options.speed)
+        now = engines.speak(text, Caller("Terminal"), options.voice, options.speed)
         with Bar(_PATIENCE_SECONDS) as bar:
             while not now.ended:
                 check_not_stopped()

@@ -15,6 +15,7 @@ from sayso.cli.preparing import once_installed, own_engines
 from sayso.cli.progress import Bar
 from sayso.client import Client, Json
 from sayso_engines.errors import Code, SaysoError
+from sayso_engines.hearing.heard import Task
 from sayso_engines.hearing.transcript import FORMATS
 
 if TYPE_CHECKING:
@@ -84,7 +85,9 @@ def _alone(engines: "Engines", options: Namespace, file: Path, bar: Bar) -> Json
     from sayso_engines.audio.decoding import open_regular_file
     from sayso_server.operations.transcribe import Transcribed
 
-    job = engines.transcribe(open_regular_file(file), file.name, options.model, options.language)
+    job = engines.transcribe(
+        open_regular_file(file), file.name, options.model, Task(options.language)
+    )
     while not (transcript := job.transcript).done:
         _show(bar, file, transcript.position, transcript.duration)
         time.sleep(0.05)

@@ -43,7 +43,7 @@ class Commands(QObject):
     def choose_voice(self, name: str) -> None:
         try:
             self._engines.choose_voice(name)
-            settings.save("voice", name)
+            settings.save(("voice",), name)
         except (SaysoError, OSError) as error:
             self.notice.emit("Could not save the voice", str(error))
 

@@ -35,7 +35,7 @@ class Desktop(QObject):
         """From any thread."""
         self._window_requested.emit()
 
-    def run(self, service: Service, notice: str | None) -> None:
+    def run(self, service: Service, notice: str | None, *, quietly: bool) -> None:
         """Returns when the person quits."""
         commands, feed = Commands(service), Feed(service.engines)
         self._window = Window(commands, f"{runtime.address(service)}/mcp", notice)
@@ -47,7 +47,7 @@ class Desktop(QObject):
         with feed.flowing(), _quitting_on_signals():
             # Shown even with no tray, since a panel that starts later will pick it up.
             tray.show()
-            if not QSystemTrayIcon.isSystemTrayAvailable():
+            if not (quietly or QSystemTrayIcon.isSystemTrayAvailable()):
                 self._open_window()
             if notice:
                 dock.show_notice("Sayso has moved", notice)

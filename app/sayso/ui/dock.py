@@ -63,7 +63,8 @@ class Dock(FloatingCard):
 
     def _show_speech(self, current: UtteranceState, waiting: int, paused: bool) -> None:
         notes = ["Paused"] * paused + [f"{waiting} waiting"] * bool(waiting)
-        self._fill(current.caller, " · ".join(notes), current.sentence, buttons=True)
+        notes += filter(None, [current.caller.project])
+        self._fill(current.caller.name, " · ".join(notes), current.sentence, buttons=True)
         colour = self.palette().color(QPalette.ColorRole.Text).name()
         self.pause.setIcon(icon("play" if paused else "pause", colour))
         self.pause.setToolTip("Resume" if paused else "Pause")

@@ -38,4 +38,4 @@ class Feed(QObject):
 
     def _pass_on_failure(self, state: UtteranceState) -> None:
         if state.error:
-            self.speech_failed.emit(f"Could not speak for {state.caller}", state.error.message)
+            self.speech_failed.emit(f"Could not speak for {state.caller.name}", state.error.message)

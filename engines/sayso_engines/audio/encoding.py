@@ -1,10 +1,11 @@
-"""Writing sound to a file."""
+"""Sound as a file, or as a stream of bytes."""
 
+import io
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, NamedTuple, cast
 
 import av
 import numpy as np
@@ -12,33 +13,86 @@ import numpy as np
 from sayso_engines.audio import Samples
 from sayso_engines.errors import Code, SaysoError, quoted
 
-CODECS = {".wav": "pcm_s16le", ".mp3": "libmp3lame", ".opus": "libopus", ".flac": "flac"}
+# Blocks of samples, each with its rate.
+Sound = Iterable[tuple[Samples, int]]
+
+
+class Encoding(NamedTuple):
+    container: str
+    codec: str
+    media_type: str
+
+
+FORMATS = {
+    "wav": Encoding("wav", "pcm_s16le", "audio/wav"),
+    "mp3": Encoding("mp3", "libmp3lame", "audio/mpeg"),
+    "opus": Encoding("ogg", "libopus", "audio/ogg"),
+    "flac": Encoding("flac", "flac", "audio/flac"),
+    "aac": Encoding("adts", "aac", "audio/aac"),
+    "pcm": Encoding("s16le", "pcm_s16le", "audio/pcm"),
+}
+FILE_SUFFIXES = (".wav", ".mp3", ".opus", ".flac")
 _OPUS_RATE = 48_000
+# Without these FFmpeg holds back 32 KB, or a second of Ogg, and gives WAV a header of odd length.
+_PROMPT = {"flush_packets": "1", "page_duration": "100000", "fflags": "bitexact"}
 
 
 def check_destination(path: Path) -> None:
-    if path.suffix.lower() not in CODECS:
+    if path.suffix.lower() not in FILE_SUFFIXES:
         raise SaysoError(
-            Code.INVALID_ARGUMENT, f"End the name {quoted(path)} with one of {', '.join(CODECS)}."
+            Code.INVALID_ARGUMENT,
+            f"End the name {quoted(path)} with one of {', '.join(FILE_SUFFIXES)}.",
         )
     if path.is_dir() or not path.parent.is_dir():
         raise SaysoError(Code.INVALID_ARGUMENT, f"{quoted(path)} must be in a folder that exists.")
 
 
-def write_file(path: Path, sound: Iterable[tuple[Samples, int]]) -> None:
-    """`sound` is blocks with their rate. A failure leaves whatever was at `path` alone."""
+def write_file(path: Path, sound: Sound) -> None:
+    """A failure leaves whatever was at `path` alone."""
     check_destination(path)
-    path, codec = path.resolve(), CODECS[path.suffix.lower()]
-    blocks = iter(sound)
+    path, form = path.resolve(), path.suffix.lower()[1:]
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sayso-") as scratch:
-        first = next(blocks)
         draft = Path(scratch) / path.name
-        with av.open(str(draft), "w") as container:
-            rate = _OPUS_RATE if codec == "libopus" else first[1]
-            track = cast(av.AudioStream, container.add_stream(codec, rate=rate, layout="mono"))
-            for samples, source_rate in chain([first], blocks):
-                frame = av.AudioFrame.from_ndarray(samples[np.newaxis], "flt", "mono")
-                frame.sample_rate = source_rate
-                container.mux(track.encode(frame))
-            container.mux(track.encode(None))
+        with draft.open("wb") as file:
+            for _ in _encode(sound, file, form, _OPUS_RATE if form == "opus" else None, {}):
+                pass
         draft.replace(path)
+
+
+def encoded(sound: Sound, form: str, rate: int) -> Iterator[bytes]:
+    """Each part is given as soon as it is made, so a header cannot state the length."""
+    pipe = _Pipe()
+    for _ in _encode(sound, cast(BinaryIO, pipe), form, rate, _PROMPT):
+        if pipe.written:
+            yield bytes(pipe.written)
+            pipe.written.clear()
+
+
+class _Pipe(io.RawIOBase):
+    def __init__(self) -> None:
+        self.written = bytearray()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: object) -> int:
+        self.written += cast(bytes, content)
+        return len(cast(bytes, content))
+
+
+def _encode(
+    sound: Sound, file: BinaryIO, form: str, rate: int | None, options: dict[str, str]
+) -> Iterator[None]:
+    """Pauses after each block, and after the end."""
+    blocks, encoding = iter(sound), FORMATS[form]
+    first = next(blocks)
+    with av.open(file, "w", encoding.container, container_options=options) as container:
+        added = container.add_stream(encoding.codec, rate=rate or first[1], layout="mono")
+        track = cast(av.AudioStream, added)
+        for samples, source_rate in chain([first], blocks):
+            frame = av.AudioFrame.from_ndarray(samples[np.newaxis], "flt", "mono")
+            frame.sample_rate = source_rate
+            container.mux(track.encode(frame))
+            yield
+        container.mux(track.encode(None))
+    yield

@@ -1,6 +1,25 @@
-"""What recognition returns."""
+"""What recognition is asked, and what it returns."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Task:
+    """With no `language` it is detected. `prompt` and `terms` show Whisper how to spell."""
+
+    language: str | None = None
+    likely_languages: tuple[str, ...] = ()
+    prompt: str = ""
+    terms: tuple[str, ...] = ()
+    translate: bool = False
+    word_times: bool = False
+
+
+class Word(NamedTuple):
+    start: float
+    end: float
+    text: str
 
 
 @dataclass(frozen=True)
@@ -10,6 +29,10 @@ class Segment:
     start: float
     end: float
     text: str
+    tokens: tuple[int, ...] = ()
+    words: tuple[Word, ...] = ()
+    mean_log_probability: float = 0
+    no_speech_probability: float = 0
 
 
 @dataclass(frozen=True)
@@ -25,7 +48,7 @@ class Heard:
 
 @dataclass(frozen=True)
 class Expectation:
-    """The `language` if it is known; otherwise how many times likelier than the rest some are."""
+    """`weights` are how many times likelier than the rest some languages are."""
 
-    language: str | None
+    task: Task
     weights: dict[str, float]

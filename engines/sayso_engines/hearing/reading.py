@@ -1,10 +1,10 @@
 """From a stream of sound to a stream of segments."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sayso_engines.audio import Samples
-from sayso_engines.hearing.heard import Heard, Segment
+from sayso_engines.hearing.heard import Heard, Segment, Word
 from sayso_engines.hearing.voice_activity import VOICED, Frame, joined, scored_frames, stretches
 from sayso_engines.hearing.windows import Packer, Window
 
@@ -37,7 +37,7 @@ def read(
         if _is_noise(heard):
             continue
         segments = [
-            Segment(*window.place(segment.start, segment.end), segment.text)
+            _placed(segment, window)
             for segment in heard.segments
             if any(char.isalnum() for char in segment.text)
         ]
@@ -45,6 +45,14 @@ def read(
             missed = _missed(window, heard)
             packer.put_back(missed)
             yield Passage(segments, heard.language, segments[-1].end if missed else window.ends_at)
+
+
+def _placed(segment: Segment, window: Window) -> Segment:
+    words = tuple(Word(*window.place(w.start, w.end, margin=0), w.text) for w in segment.words)
+    start, end = (
+        (words[0].start, words[-1].end) if words else window.place(segment.start, segment.end)
+    )
+    return replace(segment, start=start, end=end, words=words)
 
 
 def _speech(blocks: Iterable[Samples], no_speech: NoSpeechProbability) -> Iterator[Frame]:

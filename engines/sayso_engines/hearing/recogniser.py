@@ -1,11 +1,12 @@
 """A loaded Whisper model, which lives in a process of its own."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sayso_engines.audio import Samples
 from sayso_engines.errors import Code, SaysoError, quoted
-from sayso_engines.hearing.heard import Expectation, Heard
+from sayso_engines.hearing.heard import Expectation, Heard, Task
 from sayso_engines.models.store import Installed
 from sayso_engines.text.languages import language_family
 from sayso_engines.worker import Worker
@@ -33,18 +34,21 @@ class Recogniser:
     def close(self) -> None:
         self._worker.close()
 
-    def language_code(self, language: str | None) -> str | None:
-        """Whisper's code for `de`, `DE` or `de-AT`; None asks for detection."""
-        code = language_family(language or "")
-        if code in ("", "auto"):
-            return None
-        if code not in self._languages:
+    def checked(self, task: Task) -> Task:
+        """With its language as Whisper's code."""
+        code, name = language_family(task.language or "auto"), self._installed.id
+        if code not in ("", "auto", *self._languages):
             raise SaysoError(
                 Code.INVALID_ARGUMENT,
-                f"The model {self._installed.id} has no language {quoted(language)}. Leave it out "
+                f"The model {name} has no language {quoted(task.language)}. Leave it out "
                 f"to detect it, or use one of: {', '.join(sorted(self._languages))}.",
             )
-        return code
+        # The turbo models answer an order to translate with the words as spoken.
+        if task.translate and (len(self._languages) == 1 or "turbo" in name):
+            raise SaysoError(
+                Code.INVALID_ARGUMENT, f"The model {name} cannot translate. Use one such as small."
+            )
+        return replace(task, language=code if code in self._languages else None)
 
     def recognise(self, audio: Samples, expected: Expectation) -> Heard:
         return self._living().call(_recognise, self._installed.folder, self.device, audio, expected)

@@ -1,7 +1,7 @@
 """A transcript, finished or growing, and its written forms."""
 
 import html
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from sayso_engines.errors import SaysoError
@@ -22,9 +22,6 @@ class Transcript:
     done: bool = False
     warning: str | None = None
     error: SaysoError | None = None
-
-    def timed(self, first: int = 0, last: int | None = None) -> list[Segment]:
-        return [replace(each, text=each.text.strip()) for each in self.segments[first:last]]
 
     def written(self, form: Format, first: int = 0, last: int | None = None) -> str:
         """A range of segments. Consecutive ranges join into the whole document."""

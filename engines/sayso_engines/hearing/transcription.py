@@ -12,7 +12,7 @@ from sayso_engines.audio import Samples
 from sayso_engines.audio.decoding import Recording
 from sayso_engines.changes import Changes
 from sayso_engines.errors import Code, SaysoError, explained, quoted
-from sayso_engines.hearing.heard import Expectation, Heard, Segment
+from sayso_engines.hearing.heard import Expectation, Heard, Task, Word
 from sayso_engines.hearing.reading import Passage, read
 from sayso_engines.hearing.recogniser import Recogniser
 from sayso_engines.hearing.transcript import Transcript
@@ -33,8 +33,7 @@ class TranscriptionRequest:
     file: BinaryIO
     name: str
     model: Installed
-    language: str | None
-    usual_languages: tuple[str, ...]
+    task: Task
 
 
 class Transcription:
@@ -67,11 +66,11 @@ class Transcription:
 
     def _read(self, recording: Recording) -> None:
         with self._models.using(self._request.model) as recogniser:
-            language = recogniser.language_code(self._request.language)
+            task = recogniser.checked(self._request.task)
 
             def recognise(audio: Samples) -> Heard:
                 with self._turn():
-                    return recogniser.recognise(audio, Expectation(language, self._weights()))
+                    return recogniser.recognise(audio, Expectation(task, self._weights()))
 
             def no_speech(audio: Samples) -> float:
                 with self._turn():
@@ -86,7 +85,7 @@ class Transcription:
             yield block
 
     def _weights(self) -> dict[str, float]:
-        weights = dict.fromkeys(self._request.usual_languages, _PERSONS_LANGUAGE)
+        weights = dict.fromkeys(self._request.task.likely_languages, _PERSONS_LANGUAGE)
         if self.transcript.language:
             weights[self.transcript.language] = _FILES_LANGUAGE
         return weights
@@ -104,7 +103,8 @@ class Transcription:
         for segment in passage.segments:
             start = max(segment.start, segments[-1].end if segments else 0)
             end = max(segment.end, start + 0.1)
-            segments.append(Segment(round(start, 2), round(end, 2), segment.text))
+            words = tuple(Word(round(w.start, 2), round(w.end, 2), w.text) for w in segment.words)
+            segments.append(replace(segment, start=round(start, 2), end=round(end, 2), words=words))
             self._characters_by_language[passage.language] += len(segment.text)
         self._publish(
             replace(

@@ -30,7 +30,7 @@ class Window:
     def voiced_seconds_after(self, seconds: float) -> float:
         return sum(frame.voiced >= VOICED for frame in self.after(seconds)) * FRAME_SECONDS
 
-    def place(self, start: float, end: float) -> tuple[float, float]:
+    def place(self, start: float, end: float, margin: int = _MARGIN_FRAMES) -> tuple[float, float]:
         """Where a span of this window lies in the recording, trimmed to the voice in it."""
         first = min(round(start / FRAME_SECONDS), len(self.frames) - 1)
         span = self.frames[first : max(first + 1, round(end / FRAME_SECONDS))]
@@ -39,8 +39,8 @@ class Window:
         runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 2 / FRAME_SECONDS) + 1)
         solid = [run for run in runs if len(run) >= max(map(len, runs)) / 5]
         return (
-            max(0, int(solid[0][0]) - _MARGIN_FRAMES) * FRAME_SECONDS,
-            (int(solid[-1][-1]) + 1 + _MARGIN_FRAMES) * FRAME_SECONDS,
+            max(0, int(solid[0][0]) - margin) * FRAME_SECONDS,
+            (int(solid[-1][-1]) + 1 + margin) * FRAME_SECONDS,
         )
 
 

@@ -14,7 +14,8 @@ from sayso_engines.text.sentences import pieces
 def synthesise(request: SpeechRequest, voices: Pool[Voice]) -> Generator[Chunk, None, None]:
     silent = True
     with voices.using(request.voice) as voice:
-        for chunk in voice.read(pieces(request.text, request.voice.language), request.speed):
+        script = request.excerpt or pieces(request.text, request.voice.language)
+        for chunk in voice.read(script, request.speed):
             silent = False
             yield chunk
     if silent:

@@ -14,11 +14,25 @@ Status = Literal["queued", "playing", "finished", "interrupted", "failed"]
 
 
 @dataclass(frozen=True)
+class Caller:
+    """`agent` is set for one with its own token. `voice` and `speed` are its usual ones."""
+
+    name: str
+    agent: str | None = None
+    voice: str | None = None
+    speed: float | None = None
+    project: str | None = None
+
+
+@dataclass(frozen=True)
 class SpeechRequest:
+    """All of `text` is read, unless there is an `excerpt`."""
+
     text: str
     voice: Installed
     speed: float
-    caller: str
+    caller: Caller
+    excerpt: tuple[Piece, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,7 @@ class Chunk:
 @dataclass(frozen=True)
 class UtteranceState:
     id: str
-    caller: str
+    caller: Caller
     status: Status
     characters: int
     heard_characters: int

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from sayso_server import openai
 from sayso_server.operation import Operation
-from sayso_server.operations import lists, speech, status, transcribe
+from sayso_server.operations import announce, lists, speech, status, transcribe
 
 OPERATIONS: list[Operation[Any, Any]] = [
     *transcribe.OPERATIONS,
     *speech.OPERATIONS,
+    *announce.OPERATIONS,
     *lists.OPERATIONS,
     *status.OPERATIONS,
+    *openai.OPERATIONS,
 ]

@@ -44,7 +44,7 @@ class Utterance(Result):
         return cls(
             id=state.id,
             status=state.status,
-            caller=state.caller,
+            caller=state.caller.name,
             progress=round(state.progress, 3),
             heard_characters=state.heard_characters,
             heard_seconds=round(state.heard_seconds, 2),

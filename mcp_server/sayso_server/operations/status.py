@@ -94,5 +94,6 @@ OPERATIONS: list[Operation[Any, Any]] = [
         Status,
         show_window,
         needs="read",
+        owner_only=True,
     ),
 ]

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from sayso_engines.audio.decoding import open_regular_file
 from sayso_engines.errors import Code, SaysoError, quoted
-from sayso_engines.hearing.heard import Segment
+from sayso_engines.hearing.heard import Task
 from sayso_engines.hearing.transcript import Format, Transcript
 from sayso_engines.hearing.transcription import Transcription
 from sayso_server.cursors import Reading
@@ -38,6 +38,12 @@ class TranscribeArguments(Arguments):
     )
 
 
+class Segment(Result):
+    start: float
+    end: float
+    text: str
+
+
 class Transcribed(Result):
     text: str = Field(description="Empty when nobody speaks. Pages join into the whole.")
     language: str | None
@@ -56,13 +62,17 @@ class Transcribed(Result):
         last: int | None = None,
         cursor: str | None = None,
     ) -> Self:
+        timed = [
+            Segment(start=each.start, end=each.end, text=each.text.strip())
+            for each in transcript.segments[first:last]
+        ]
         return cls(
             text=transcript.written(form, first, last),
             language=transcript.language,
             duration=transcript.duration,
             done=cursor is None,
             cursor=cursor,
-            segments=transcript.timed(first, last) if form == "json" else None,
+            segments=timed if form == "json" else None,
             warning=transcript.warning,
         )
 
@@ -92,7 +102,7 @@ def _start(call: Call, arguments: TranscribeArguments) -> Transcription:
             "Give one of: path, the cursor of an unfinished transcription, or (over REST) "
             "a multipart upload named file.",
         )
-    return call.service.engines.transcribe(file, name, arguments.model, arguments.language)
+    return call.service.engines.transcribe(file, name, arguments.model, Task(arguments.language))
 
 
 def _local_path(given: str) -> Path:

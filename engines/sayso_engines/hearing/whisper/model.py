@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,11 +16,12 @@ from faster_whisper.transcribe import get_suppressed_tokens
 
 from sayso_engines.audio import Samples
 from sayso_engines.audio.decoding import RATE
-from sayso_engines.hearing.heard import Expectation, Heard, Segment
+from sayso_engines.hearing.heard import Expectation, Heard, Segment, Task
 from sayso_engines.hearing.whisper import doubts, language_choice
 from sayso_engines.hearing.whisper.decoder import Decoder
 from sayso_engines.hearing.whisper.readers import OnnxReader, Reader, StockReader
 from sayso_engines.hearing.whisper.search import Reading, Vocabulary
+from sayso_engines.hearing.whisper.word_times import with_word_times
 from sayso_engines.machine import inference_threads
 
 _WINDOW_SECONDS = 30
@@ -29,6 +31,7 @@ _PADDING_SECONDS = 3
 _LONGEST_SPLICE_SECONDS = 22
 # Enough for the scripts that take Whisper several tokens a letter.
 _MOST_TOKENS_A_SECOND = 24
+_MOST_PROMPT_TOKENS = 150
 
 
 class _Attempt(NamedTuple):
@@ -57,7 +60,7 @@ class Whisper:
         # This warms it up, and on a GPU shows whether the libraries are really there.
         encode = self._encode_short if self._splices else self._encode_whole
         self._reader.listen_to(encode(np.zeros(RATE, np.float32)))
-        self._read(self._reader, "en", seconds=0)
+        self._read(self._reader, "en", Task(), seconds=0)
 
     def languages(self) -> list[str]:
         return list(self._vocabulary.languages)
@@ -65,15 +68,16 @@ class Whisper:
     def no_speech_probability(self, audio: Samples) -> float:
         """On the whole window, since a splice blurs the line between a word and a sneeze."""
         self._reader.listen_to(self._encode_whole(audio))
-        return self._read(self._reader, "en", seconds=0).heard.no_speech_probability
+        return self._read(self._reader, "en", Task(), seconds=0).heard.no_speech_probability
 
     def recognise(self, audio: Samples, expected: Expectation) -> Heard:
-        seconds, looks = len(audio) / RATE, []
-        if self._splices and seconds <= _LONGEST_SPLICE_SECONDS:
+        seconds, task, looks = len(audio) / RATE, expected.task, []
+        # CTranslate2 aligns words only with an encoding of the whole window.
+        if self._splices and seconds <= _LONGEST_SPLICE_SECONDS and not task.word_times:
             self._reader.listen_to(self._encode_short(audio))
             looks.append(self._language_chances(expected))
             if language := language_choice.beyond_doubt(looks, expected):
-                reading, heard = self._read(self._reader, language, seconds)
+                reading, heard = self._read(self._reader, language, task, seconds)
                 words = [token for token in reading.tokens if token < self._vocabulary.end]
                 if not (
                     doubts.loops(reading, heard, seconds)
@@ -82,11 +86,16 @@ class Whisper:
                     return heard
         self._reader.listen_to(encoding := self._encode_whole(audio))
         looks.append(self._language_chances(expected))
-        reading, heard = self._best(language_choice.candidates(looks, expected), seconds)
-        if not doubts.loops(reading, heard, seconds):
+        reading, heard = self._best(language_choice.candidates(looks, expected), task, seconds)
+        if doubts.loops(reading, heard, seconds):
+            self._loop_breaker.listen_to(encoding)
+            heard = self._read(self._loop_breaker, heard.language, task, seconds).heard
+        if not task.word_times:
             return heard
-        self._loop_breaker.listen_to(encoding)
-        return self._read(self._loop_breaker, heard.language, seconds).heard
+        multilingual = self._core.is_multilingual
+        tokenizer = Tokenizer(self._model.hf_tokenizer, multilingual, "transcribe", heard.language)
+        timed = with_word_times(self._model, tokenizer, encoding, heard.segments, seconds)
+        return replace(heard, segments=timed)
 
     def _encode_short(self, audio: Samples) -> Any:
         padded = np.pad(audio, (0, _PADDING_SECONDS * RATE))
@@ -95,9 +104,9 @@ class Whisper:
     def _encode_whole(self, audio: Samples) -> Any:
         return self._model.encode(pad_or_trim(self._model.feature_extractor(audio)))
 
-    def _best(self, chances: dict[str, float], seconds: float) -> _Attempt:
+    def _best(self, chances: dict[str, float], task: Task, seconds: float) -> _Attempt:
         """When the language is in doubt, the one in which the words come most easily."""
-        attempts = [self._read(self._reader, language, seconds) for language in chances]
+        attempts = [self._read(self._reader, language, task, seconds) for language in chances]
         # Scored at one length, or the language that left most out would win.
         length = min(len(attempt.reading.tokens) for attempt in attempts)
         return max(
@@ -109,20 +118,31 @@ class Whisper:
         )
 
     def _language_chances(self, expected: Expectation) -> dict[str, float]:
-        if expected.language or not self._core.is_multilingual:
-            return {expected.language or "en": 1}
+        if expected.task.language or not self._core.is_multilingual:
+            return {expected.task.language or "en": 1}
         return self._reader.languages()
 
-    def _read(self, reader: Reader, language: str, seconds: float) -> _Attempt:
+    def _read(self, reader: Reader, language: str, task: Task, seconds: float) -> _Attempt:
         vocabulary = self._vocabulary
-        task = [vocabulary.languages[language], self._tokenizer.transcribe]
-        prompt = [vocabulary.start, *(task if self._core.is_multilingual else [])]
+        job = self._tokenizer.translate if task.translate else self._tokenizer.transcribe
+        orders = [vocabulary.languages[language], job] if self._core.is_multilingual else []
+        prompt = [*self._earlier_text(task), vocabulary.start, *orders]
         reading, no_speech = reader.read(prompt, round(10 + _MOST_TOKENS_A_SECOND * seconds))
         # Whatever starts after the sound has ended was invented.
-        segments = [s for s in self._segments(reading.tokens, seconds) if s.start < seconds - 0.3]
+        segments = [
+            replace(segment, mean_log_probability=reading.score, no_speech_probability=no_speech)
+            for segment in self._segments(reading.tokens, seconds)
+            if segment.start < seconds - 0.3
+        ]
         last = [token >= vocabulary.first_timestamp for token in reading.tokens[-2:]]
         complete = last == [False, True]
         return _Attempt(reading, Heard(segments, complete, language, reading.score, no_speech))
+
+    def _earlier_text(self, task: Task) -> list[int]:
+        text = f"{task.prompt.strip()} {', '.join(task.terms)}{'.' * bool(task.terms)}".strip()
+        # Special tokens spelled out in the text must not steer the model.
+        tokens = [t for t in self._tokenizer.encode(f" {text}") if t < self._vocabulary.end]
+        return [self._tokenizer.sot_prev, *tokens[-_MOST_PROMPT_TOKENS:]] if text else []
 
     def _segments(self, tokens: tuple[int, ...], seconds: float) -> Iterator[Segment]:
         start, words = 0.0, []
@@ -132,10 +152,10 @@ class Whisper:
                 continue
             time = (token - self._vocabulary.first_timestamp) * _TIMESTAMP_SECONDS
             if words:
-                yield Segment(start, time, self._tokenizer.decode(words))
+                yield Segment(start, time, self._tokenizer.decode(words), tuple(words))
             start, words = time, []
         if words:
-            yield Segment(start, seconds, self._tokenizer.decode(words))
+            yield Segment(start, seconds, self._tokenizer.decode(words), tuple(words))
 
 
 def _vocabulary(model: Any, tokenizer: Any) -> Vocabulary:

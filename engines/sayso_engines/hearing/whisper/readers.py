@@ -35,7 +35,8 @@ class OnnxReader:
 
     def read(self, prompt: list[int], most_tokens: int) -> tuple[Reading, float]:
         logits, history = self._decoder.begin(prompt)
-        no_speech = float(_softmax(logits[0])[self._vocabulary.no_speech])
+        at_start = logits[prompt.index(self._vocabulary.start)]
+        no_speech = float(_softmax(at_start)[self._vocabulary.no_speech])
         most_tokens = min(most_tokens, POSITIONS - len(prompt))
         return search(self._decoder, logits[-1], history, self._vocabulary, most_tokens), no_speech
 

@@ -1,0 +1,1 @@
+"""Linking coding agents: their config files, their hooks and the stdio bridge."""

@@ -1,0 +1,173 @@
+"""Whether a client is linked to Sayso, and the changes that link and unlink it."""
+
+import json
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Any, Literal
+
+from sayso import instance, own_command, settings, tokens
+from sayso.agents import hook_entries, link_records
+from sayso.agents.clients import AgentClient, first_resolved
+from sayso.agents.config_file import ConfigFile
+from sayso_engines.errors import Code, SaysoError
+from sayso_server.runner import DEFAULT_PORT, HOST
+
+NAME = "sayso"
+State = Literal["not found", "not connected", "connected", "stale", "unreadable"]
+_TRANSPORT_KEYS = {"type", "url", "serverUrl", "httpUrl", "transport", "headers", "http_headers"}
+_TRANSPORT_KEYS |= {"bearer_token_env_var", "command", "args", "env_vars"}
+_ENVIRONMENT_KEYS = {"env", "cwd"}
+
+
+@dataclass(frozen=True)
+class Link:
+    state: State
+    detail: str = ""
+    bridged: bool = False
+    reads_replies: bool = False
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """None keeps what the link has now."""
+
+    bridge: bool | None = None
+    read_replies: bool | None = None
+
+
+class Files:
+    """A client's config and hook files, which may be one and the same."""
+
+    def __init__(self, client: AgentClient) -> None:
+        self._client = client
+        self._opened: dict[Path, ConfigFile] = {}
+        self.config = self._open(client.file)
+        self.entry_keys = (client.key, NAME)
+
+    @property
+    def hooks(self) -> ConfigFile:
+        assert self._client.hooks is not None
+        return self._open(first_resolved(self._client.hooks.files))
+
+    @property
+    def opened(self) -> list[ConfigFile]:
+        return list(self._opened.values())
+
+    def hook_commands(self) -> list[str]:
+        client = self._client
+        try:
+            return (
+                hook_entries.installed_commands(client, client.hooks, self.hooks)
+                if client.hooks
+                else []
+            )
+        except SaysoError:
+            # A hook file that cannot be read stands in the way only of changing hooks.
+            return []
+
+    def save(self) -> None:
+        for file in self.opened:
+            earlier = link_records.created_in(file.path)
+            file.prune(earlier if file.changes else [])
+            private = tokens.PREFIX in json.dumps(file.get(self.entry_keys))
+            file.save(private=private, delete_if_empty=() in earlier)
+            if file.changes:
+                made = [*earlier, *file.created] if file.path.exists() else []
+                link_records.record(file.path, [k for k in made if file.get(k, object) is not None])
+
+    def _open(self, path: Path) -> ConfigFile:
+        if path not in self._opened:
+            self._opened[path] = ConfigFile(path)
+        return self._opened[path]
+
+
+def link_of(client: AgentClient) -> Link:
+    try:
+        files = Files(client)
+        entry = files.config.get(files.entry_keys)
+    except SaysoError as error:
+        return Link("unreadable", error.message)
+    if entry is None:
+        return Link("not connected" if client.found else "not found")
+    hooks = files.hook_commands()
+    fault = _fault(client, entry)
+    if set(hooks) - {shlex.join(hook_entries.command_words(client))}:
+        fault = fault or "its hooks run Sayso from another place"
+    return Link("stale" if fault else "connected", fault, "command" in entry, bool(hooks))
+
+
+def connecting(client: AgentClient, wishes: Wishes, token: str) -> Files:
+    """The files as they would be. Nothing is written until they are saved."""
+    files = Files(client)
+    old = files.config.get(files.entry_keys) or {}
+    entry = entry_for(client, token, bridge=uses_bridge(client, wishes, old))
+    dropped = _TRANSPORT_KEYS if "command" in entry else _TRANSPORT_KEYS | _ENVIRONMENT_KEYS
+    theirs = {key: value for key, value in old.items() if key not in dropped}
+    files.config.put(files.entry_keys, entry | theirs)
+    if wishes.read_replies is False:
+        _remove_hooks(client, files)
+    elif wishes.read_replies or files.hook_commands():
+        if client.hooks is None:
+            raise SaysoError(
+                Code.INVALID_ARGUMENT,
+                f"{client.name} has no hooks that Sayso can use. Leave out --read-replies.",
+            )
+        hook_entries.add(client, client.hooks, files.hooks)
+        if client.notify:
+            hook_entries.add_notify(client, files.config)
+    return files
+
+
+def disconnecting(client: AgentClient) -> Files:
+    files = Files(client)
+    files.config.remove(files.entry_keys)
+    _remove_hooks(client, files)
+    return files
+
+
+def uses_bridge(client: AgentClient, wishes: Wishes, old_entry: dict[str, Any]) -> bool:
+    if client.place.http is None:
+        if wishes.bridge is False:
+            raise SaysoError(Code.INVALID_ARGUMENT, f"{client.name} can use only the bridge.")
+        return True
+    if wishes.bridge is not None:
+        return wishes.bridge
+    # With port 0 there is no address that lasts.
+    return "command" in old_entry or settings.load().port == 0
+
+
+def entry_for(client: AgentClient, token: str, *, bridge: bool) -> dict[str, Any]:
+    if bridge:
+        command, *words = own_command.with_places("mcp", "--agent", client.id)
+        return {**client.stdio, "command": command, "args": words}
+    filled = Template(json.dumps(client.place.http)).substitute(URL=_url(), TOKEN=token)
+    return dict(json.loads(filled))
+
+
+def _remove_hooks(client: AgentClient, files: Files) -> None:
+    if client.hooks and files.hook_commands():
+        hook_entries.remove(client, client.hooks, files.hooks)
+    if client.notify:
+        hook_entries.remove_notify(client, files.config)
+
+
+def _fault(client: AgentClient, entry: dict[str, Any]) -> str:
+    stored, written = tokens.stored(), json.dumps(entry)
+    own = stored.agents.get(client.id)
+    if "command" in entry:
+        wanted = entry_for(client, "", bridge=True)
+        if any(entry.get(key) != wanted[key] for key in ("command", "args")):
+            return "it runs Sayso from another place"
+        return "" if own else "its token was revoked"
+    if not re.search(rf'"{re.escape(_url())}"', written.replace("localhost", HOST)):
+        return f"Sayso is now at {_url()}"
+    if not any(token and token in written for token in (own, stored.owner)):
+        return "its token was rotated or revoked"
+    return ""
+
+
+def _url() -> str:
+    return f"http://{HOST}:{instance.running_port() or settings.load().port or DEFAULT_PORT}/mcp"

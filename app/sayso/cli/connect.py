@@ -1,0 +1,113 @@
+"""`sayso connect` and `disconnect`."""
+
+import json
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import tomlkit
+
+from sayso import instance, places, settings, tokens
+from sayso.agents import clients, linking, links
+from sayso.agents.clients import AgentClient
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.models.library import Voices
+
+_SECRET = re.compile(r'(?<=Bearer )[^"]+')
+
+
+def connect(options: Namespace) -> None:
+    if options.client is None:
+        _list_clients()
+        return
+    client = clients.named(options.client)
+    wishes = links.Wishes(options.bridge, options.read_replies)
+    manner = _checked_manner(options)
+    if options.print:
+        _print_snippet(client, wishes)
+        return
+    token = tokens.stored().agents.get(client.id, f"{tokens.PREFIX}new")
+    planned = links.connecting(client, wishes, token)
+    _show_and_confirm(planned, assume_yes=options.yes)
+    for name, value in manner.items():
+        settings.save(("agents", client.id, name), value)
+    files = linking.connect(client, wishes)
+    _tell_of_backups(files)
+    changed = any(file.changes for file in files.opened)
+    print(f"{client.name} is connected{'. Restart it to use Sayso' if changed else ' already'}.")
+    print(f"It speaks as {settings.load().agent(client.id).voice or settings.load().voice}.")
+    notes = [client.note, client.hooks.note if client.hooks and wishes.read_replies else ""]
+    if not instance.running_port() and "command" not in files.config.get(files.entry_keys):
+        notes.append("Sayso is not running. Start it with: sayso")
+    for note in filter(None, notes):
+        print(note)
+
+
+def disconnect(options: Namespace) -> None:
+    client = clients.named(options.client)
+    files = linking.disconnect(client)
+    _show(files)
+    _tell_of_backups(files)
+    if any(file.changes for file in files.opened):
+        print(f"{client.name} is disconnected, and its token is revoked.")
+    else:
+        print(f"{client.name} is not connected.")
+
+
+def _list_clients() -> None:
+    for client in clients.clients().values():
+        link = links.link_of(client)
+        facts = [link.state, *["bridge"] * link.bridged, *["reads replies"] * link.reads_replies]
+        advice = f". Mend it with: sayso connect {client.id}" * (link.state == "stale")
+        print(f"{client.id:16}{', '.join(facts)}{': ' * bool(link.detail)}{link.detail}{advice}")
+    print("\nLink one with: sayso connect CLIENT")
+
+
+def _checked_manner(options: Namespace) -> dict[str, object]:
+    if options.voice:
+        Voices(places.models_folder()).find(options.voice)
+    settings.load(speed=options.speed)
+    given = {"voice": options.voice, "speed": options.speed}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _print_snippet(client: AgentClient, wishes: links.Wishes) -> None:
+    bridge = links.uses_bridge(client, wishes, {})
+    entry = links.entry_for(client, tokens.agent_token(client.id), bridge=bridge)
+    snippet = {client.key: {links.NAME: entry}}
+    print(f"Merge this into {_shortened(client.file)}:", file=sys.stderr)
+    in_toml = client.file.suffix == ".toml"
+    print(tomlkit.dumps(snippet).strip() if in_toml else json.dumps(snippet, indent=2))
+
+
+def _show_and_confirm(files: links.Files, *, assume_yes: bool) -> None:
+    _show(files)
+    if assume_yes or not any(file.changes for file in files.opened):
+        return
+    print("Make this change? [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise SaysoError(Code.FAILED, "Nothing was changed. --yes skips the question.")
+
+
+def _show(files: links.Files) -> None:
+    """Only what changes, since the lines around it may hold other servers' secrets."""
+    for file in files.opened:
+        if file.changes:
+            print(f"{_shortened(file.path)}{'' if file.existed else ' (new)'}")
+        for keys, old, new in file.changes:
+            name = ".".join(key for key in keys if isinstance(key, str))
+            for sign, value in (("-", old), ("+", new)):
+                if value is not None:
+                    shown = _SECRET.sub("…", json.dumps(value, ensure_ascii=False))
+                    print(f"  {sign} {name}: {shown}")
+
+
+def _tell_of_backups(files: links.Files) -> None:
+    for file in files.opened:
+        if file.changes and file.existed and file.path.exists():
+            print(f"The file as it was: {_shortened(file.backup)}")
+
+
+def _shortened(path: Path) -> str:
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)

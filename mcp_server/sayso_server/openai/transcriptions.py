@@ -1,0 +1,186 @@
+"""`/v1/audio/transcriptions` and `/v1/audio/translations`."""
+
+import zlib
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from functools import partial
+from typing import Any, Literal
+
+from pydantic import Field
+
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.hearing.heard import Task
+from sayso_engines.hearing.transcript import Format, Transcript
+from sayso_engines.text.languages import language_name
+from sayso_server.openai.models import OpenAIArguments, whisper_model
+from sayso_server.operation import Call, Operation, Result, Stream
+from sayso_server.responses import EVENT_STREAM, event
+from sayso_server.waiting import Signal
+
+_TEXT = "text/plain; charset=utf-8"
+_DOCUMENTS: dict[str, Format] = {"text": "txt", "srt": "srt", "vtt": "vtt"}
+
+
+class OpenAITranslationArguments(OpenAIArguments):
+    model: str = Field("whisper-1", description="An installed model, or any of OpenAI's names.")
+    prompt: str = Field("", description="Text that shows Whisper spellings and style.")
+    response_format: Literal["json", "text", "srt", "vtt", "verbose_json"] = "json"
+
+
+class OpenAITranscriptionArguments(OpenAITranslationArguments):
+    language: str | None = None
+    languages: list[str] = Field([], description="Those that are likely.")
+    keywords: list[str] = Field([], description="Names and jargon to expect.")
+    timestamp_granularities: list[Literal["word", "segment"]] = Field([])
+    stream: bool = False
+
+
+class OpenAIWord(Result):
+    word: str
+    start: float
+    end: float
+
+
+class OpenAISegment(Result):
+    id: int
+    seek: int
+    start: float
+    end: float
+    text: str
+    tokens: list[int]
+    temperature: float = 0
+    avg_logprob: float
+    compression_ratio: float
+    no_speech_prob: float
+
+
+class OpenAITranscript(Result):
+    """All but `text` come with verbose_json."""
+
+    text: str
+    task: str | None = None
+    language: str | None = None
+    duration: float | None = None
+    segments: list[OpenAISegment] | None = None
+    words: list[OpenAIWord] | None = None
+
+
+async def transcribe(
+    call: Call, arguments: OpenAITranscriptionArguments
+) -> OpenAITranscript | Stream:
+    words = "word" in arguments.timestamp_granularities
+    if words and arguments.response_format != "verbose_json":
+        raise SaysoError(Code.INVALID_ARGUMENT, "Word times need response_format=verbose_json.")
+    task = Task(
+        language=arguments.language,
+        likely_languages=tuple(arguments.languages),
+        prompt=arguments.prompt,
+        terms=tuple(arguments.keywords),
+        word_times=words,
+    )
+    if arguments.stream:
+        return Stream(EVENT_STREAM, _deltas(_growing(call, arguments.model, task)))
+    return await _whole(call, arguments, task)
+
+
+async def translate(call: Call, arguments: OpenAITranslationArguments) -> OpenAITranscript | Stream:
+    return await _whole(call, arguments, Task(prompt=arguments.prompt, translate=True))
+
+
+async def _growing(call: Call, model: str, task: Task) -> AsyncGenerator[Transcript, None]:
+    if call.upload is None:
+        raise SaysoError(Code.INVALID_ARGUMENT, "Send the audio as a multipart upload named file.")
+    start = partial(call.service.engines.transcribe, call.upload.file, call.upload.name)
+    job, changed = start(whisper_model(model), task), Signal()
+    try:
+        with job.changes.listening(changed.set):
+            while not (transcript := job.transcript).done:
+                yield transcript
+                await changed.wait()
+    finally:
+        job.cancel()
+    if transcript.error:
+        raise transcript.error
+    yield transcript
+
+
+async def _deltas(growing: AsyncGenerator[Transcript, None]) -> AsyncGenerator[bytes, None]:
+    sent = 0
+    async with aclosing(growing):
+        async for transcript in growing:
+            for index in range(sent, sent := len(transcript.segments)):
+                delta = transcript.written("txt", index, index + 1)
+                yield event(None, {"type": "transcript.text.delta", "delta": delta})
+    yield event(None, {"type": "transcript.text.done", "text": transcript.written("txt")})
+
+
+async def _whole(
+    call: Call, arguments: OpenAITranslationArguments, task: Task
+) -> OpenAITranscript | Stream:
+    async for each in _growing(call, arguments.model, task):
+        transcript = each
+    if form := _DOCUMENTS.get(arguments.response_format):
+        return Stream.of(_TEXT, (transcript.written(form) + "\n" * (form == "txt")).encode())
+    if arguments.response_format == "json":
+        return OpenAITranscript(text=transcript.written("txt"))
+    return _verbose(transcript, task)
+
+
+def _verbose(transcript: Transcript, task: Task) -> OpenAITranscript:
+    segments = [
+        OpenAISegment(
+            id=number,
+            seek=round(segment.start * 100),
+            start=segment.start,
+            end=segment.end,
+            text=segment.text,
+            tokens=list(segment.tokens),
+            avg_logprob=segment.mean_log_probability,
+            compression_ratio=len(segment.text.encode())
+            / len(zlib.compress(segment.text.encode())),
+            no_speech_prob=segment.no_speech_probability,
+        )
+        for number, segment in enumerate(transcript.segments)
+    ]
+    words = [
+        OpenAIWord(word=word.text.strip(), start=word.start, end=word.end)
+        for segment in transcript.segments
+        for word in segment.words
+    ]
+    language = "en" if task.translate else transcript.language or task.language
+    return OpenAITranscript(
+        text=transcript.written("txt"),
+        task="translate" if task.translate else "transcribe",
+        language=language_name(language).lower() if language else "",
+        duration=transcript.duration,
+        segments=segments,
+        words=words if task.word_times else None,
+    )
+
+
+OPERATIONS: list[Operation[Any, Any]] = [
+    Operation(
+        "openai_transcribe",
+        "The speech in an uploaded file, as text, subtitles or timed segments and words.",
+        "POST",
+        "/v1/audio/transcriptions",
+        OpenAITranscriptionArguments,
+        OpenAITranscript,
+        transcribe,
+        needs="control",
+        takes_upload=True,
+        streams=(_TEXT,),
+    ),
+    Operation(
+        "openai_translate",
+        "The speech in an uploaded file, in English.",
+        "POST",
+        "/v1/audio/translations",
+        OpenAITranslationArguments,
+        OpenAITranscript,
+        translate,
+        needs="control",
+        takes_upload=True,
+        streams=(_TEXT,),
+    ),
+]

@@ -1,0 +1,71 @@
+"""A loopback stand-in for the model behind each client: `python scripted_model.py PORT SAY REPLY`.
+
+For Claude Code it calls `speak` with SAY, and then answers REPLY. For the others it only answers.
+"""
+
+import json
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+PORT, SAY, REPLY = sys.argv[1:]
+TOOL = "mcp__sayso__speak"
+
+
+def anthropic(request):
+    offered = any(tool["name"] == TOOL for tool in request.get("tools", []))
+    calls = offered and "tool_result" not in json.dumps(request["messages"])
+    if calls:
+        block = {"type": "tool_use", "id": "toolu_1", "name": TOOL, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"text": SAY})}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": REPLY}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": "msg_1", "role": "assistant", "content": [], "model": "m", "usage": usage}
+    ending = {"stop_reason": "tool_use" if calls else "end_turn"}
+    return [
+        {"type": "message_start", "message": message | {"type": "message"}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": ending, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def responses(_request):
+    content = [{"type": "output_text", "text": REPLY}]
+    item = {"type": "message", "role": "assistant", "id": "m", "content": content}
+    return [
+        {"type": "response.created", "response": {"id": "r"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "r"}},
+    ]
+
+
+def gemini(_request):
+    content = {"role": "model", "parts": [{"text": REPLY}]}
+    return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
+
+
+ROUTES = {"/messages": anthropic, "/responses": responses, ":streamGenerateContent": gemini}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        path = self.path.partition("?")[0]
+        script = next((each for end, each in ROUTES.items() if path.endswith(end)), None)
+        if script is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in script(request):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+
+with ThreadingHTTPServer(("127.0.0.1", int(PORT)), Handler) as server:
+    print("listening", flush=True)
+    server.serve_forever()
