@@ -4,7 +4,8 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
-from sayso_engines.facade import Engines, Preferences
+from sayso_engines.facade import Engines
+from sayso_engines.preferences import Preferences
 from tests.rig.product import MODEL, OTHER_VOICE, VOICE, Sayso, model_library
 from tests.rig.screen import desktop
 from tests.rig.sound import recorded_speakers

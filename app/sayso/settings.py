@@ -12,8 +12,8 @@ from sayso import places
 from sayso.text_files import decoded
 from sayso_engines import limits
 from sayso_engines.errors import Code, SaysoError
-from sayso_engines.facade import Preferences
 from sayso_engines.models.catalog import DEFAULT_MODEL, DEFAULT_VOICE
+from sayso_engines.preferences import Preferences
 from sayso_engines.text.languages import language_family
 from sayso_server.access import Access
 from sayso_server.runner import DEFAULT_PORT
@@ -54,6 +54,7 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu"] = "auto"
     access: Access = "control"
     port: int | None = Field(default=None, ge=0, le=65535)
+    pronunciations: dict[str, str] = {}
     agents: dict[str, AgentSettings] = {}
 
     def agent(self, name: str) -> AgentSettings:
@@ -61,7 +62,14 @@ class Settings(BaseModel):
 
     def preferences(self) -> Preferences:
         languages = tuple(map(language_family, self.languages))
-        return Preferences(self.voice, self.model, self.speed, languages, self.device == "auto")
+        return Preferences(
+            self.voice,
+            self.model,
+            self.speed,
+            languages,
+            self.device == "auto",
+            tuple(self.pronunciations.items()),
+        )
 
 
 def load(**overrides: object) -> Settings:

@@ -118,7 +118,8 @@ class Default:
 class Warmer:
     """Makes the defaults ready in order, and keeps trying those that fail."""
 
-    def __init__(self, *defaults: Default) -> None:
+    def __init__(self, defaults: list[Default], after_each: Callable[[], None]) -> None:
+        self._after_each = after_each
         self._defaults = defaults
         self._wake = threading.Event()
         self._closed = False
@@ -140,6 +141,7 @@ class Warmer:
             for default in self._defaults:
                 if default.readiness.stage != "ready" and not self._closed:
                     default.make_ready()
+                    self._after_each()
             if any(default.readiness.problem for default in self._defaults):
                 self._wait_for_a_change(patience)
                 patience = min(2 * patience, 1800)

@@ -13,6 +13,7 @@ class Code(StrEnum):
     BUSY = "busy"
     UNDECODABLE = "undecodable"
     NO_OUTPUT_DEVICE = "no_output_device"
+    NO_INPUT_DEVICE = "no_input_device"
     DOWNLOAD_FAILED = "download_failed"
     INTERRUPTED = "interrupted"
     UNAUTHORIZED = "unauthorized"

@@ -2,40 +2,32 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from sayso_engines import limits
+from sayso_engines.audio.speaker import Speaker
+from sayso_engines.callers import Caller
 from sayso_engines.changes import Changes
 from sayso_engines.defaults import Default, Readiness, Warmer
-from sayso_engines.errors import Code, SaysoError
+from sayso_engines.errors import SaysoError
 from sayso_engines.hearing.heard import Task
 from sayso_engines.hearing.recogniser import Recogniser
 from sayso_engines.hearing.transcription import Transcriber, Transcription, TranscriptionRequest
 from sayso_engines.models.library import Models, Voices
 from sayso_engines.pool import Pool
-from sayso_engines.speech.announcements import RecentSpeech, opening
+from sayso_engines.preferences import Preferences
+from sayso_engines.speech.composer import Composer
 from sayso_engines.speech.player import play_all
 from sayso_engines.speech.queue import QueueState, SpeechQueue
 from sayso_engines.speech.synthesiser import keep_ahead, synthesise
-from sayso_engines.speech.utterance import Caller, Chunk, SpeechRequest, UtteranceState
+from sayso_engines.speech.utterance import Chunk, Place, UtteranceState
 from sayso_engines.speech.voice import Voice
 from sayso_engines.text.languages import language_family
-from sayso_engines.text.sentences import check_speakable, pieces
 
 _OUTPUT_WAIT_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Preferences:
-    voice: str
-    model: str
-    speed: float = 1
-    languages: tuple[str, ...] = ("en",)
-    try_cuda: bool = True
 
 
 @dataclass(frozen=True)
@@ -70,13 +62,15 @@ class Engines:
         self._transcriber = Transcriber(self._loaded_models)
         self.voice = Default(preferences.voice, self.voices, self._loaded_voices, self._changed)
         self.model = Default(preferences.model, self.models, self._loaded_models, self._changed)
-        self._warmer = Warmer(self.voice, self.model)
-        self._recent = RecentSpeech()
+        self._composer = Composer(self.voices, self.voice, preferences)
+        self._warmer = Warmer([self.voice, self.model], self._warm_text_rules)
         self._threads: list[threading.Thread] = []
 
     def start_speech(self) -> None:
         self._threads = [
-            threading.Thread(target=play_all, args=[self.queue], name="player", daemon=True),
+            threading.Thread(
+                target=play_all, args=[self.queue, self._open_speaker], name="player", daemon=True
+            ),
             threading.Thread(
                 target=keep_ahead,
                 args=[self.queue, self._loaded_voices],
@@ -135,35 +129,23 @@ class Engines:
         self, text: str, caller: Caller, voice: str | None = None, speed: float | None = None
     ) -> UtteranceState:
         """Queue `text`. Raises, rather than report speech that nobody could hear."""
-        queued = self.queue.submit(self._speech_request(text, caller, voice, speed))
+        queued = self.queue.submit(self._composer.whole(text, caller, voice, speed))
         state = self.queue.wait_for_output(queued.id, _OUTPUT_WAIT_SECONDS)
         if state.error:
             raise state.error
-        self._recent.note(caller.agent, text)
+        self._composer.recent.note(caller.agent, text)
         return state
 
     def announce(self, text: str, caller: Caller, *, is_reply: bool) -> UtteranceState | None:
-        """Queue the opening of `text`, after its project's name. None if there is nothing new."""
-        request = self._speech_request(text, caller, None, None)
-        excerpt = opening(pieces(text, request.voice.language))
-        if is_reply:
-            excerpt = self._recent.unsaid(caller.agent, excerpt, request.voice.language)
-        if not excerpt:
-            return None
-        if caller.project:
-            label = " ".join(
-                piece.spoken for piece in pieces(caller.project, request.voice.language)
-            )
-            excerpt[0] = replace(excerpt[0], spoken=f"{label}: {excerpt[0].spoken}")
-        return self.queue.submit(
-            replace(request, text=text[: excerpt[-1].end], excerpt=tuple(excerpt))
-        )
+        request = self._composer.announcement(text, caller, is_reply=is_reply)
+        return self.queue.submit(request) if request else None
 
     def render(
         self, text: str, caller: Caller, voice: str | None = None, speed: float | None = None
     ) -> Generator[Chunk, None, None]:
         """The sound of `text`, made on the calling thread and not played."""
-        return synthesise(self._speech_request(text, caller, voice, speed), self._loaded_voices)
+        request = self._composer.whole(text, caller, voice, speed)
+        return synthesise(request, self._loaded_voices, Place(), request.speed)
 
     def transcribe(self, file: BinaryIO, name: str, model: str | None, task: Task) -> Transcription:
         """Start on `file`, which is closed when the work ends or cannot start."""
@@ -178,20 +160,12 @@ class Engines:
             unless_started.pop_all()
         return job
 
-    def _speech_request(
-        self, text: str, caller: Caller, voice: str | None, speed: float | None
-    ) -> SpeechRequest:
-        check_speakable(text)
-        speed = (caller.speed or self._preferences.speed) if speed is None else speed
-        if not limits.SLOWEST_SPEED <= speed <= limits.FASTEST_SPEED:
-            raise SaysoError(
-                Code.INVALID_ARGUMENT,
-                f"Speed must be from {limits.SLOWEST_SPEED} to {limits.FASTEST_SPEED}.",
-            )
-        # An agent whose voice has been removed still speaks.
-        if not voice and caller.voice and self.voices.has(caller.voice):
-            voice = caller.voice
-        return SpeechRequest(text, self.voice.resolve(voice), speed, caller)
+    def _open_speaker(self) -> Speaker:
+        return Speaker(self._preferences.output_device, self._preferences.lead_in)
+
+    def _warm_text_rules(self) -> None:
+        with suppress(SaysoError):
+            self._composer.whole("These words warm the rules up.", Caller(""))
 
     def _changed(self) -> None:
         self._changes.announce(None)

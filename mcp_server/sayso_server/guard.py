@@ -7,8 +7,8 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from sayso_engines.callers import Caller
 from sayso_engines.errors import Code, SaysoError
-from sayso_engines.speech.utterance import Caller
 from sayso_server.responses import error_response
 
 _LOOPBACK = r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?"

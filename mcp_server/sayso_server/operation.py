@@ -6,9 +6,9 @@ from typing import Any, BinaryIO, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from sayso_engines.callers import Caller
 from sayso_engines.errors import Code, SaysoError, quoted
-from sayso_engines.speech.utterance import Caller
-from sayso_engines.text.sentences import printable
+from sayso_engines.text.source import printable
 from sayso_server.access import Access, require
 from sayso_server.service import Service
 

@@ -24,6 +24,7 @@ _STATUS = {
     Code.NOT_READY: 503,
     Code.NOT_RUNNING: 503,
     Code.NO_OUTPUT_DEVICE: 503,
+    Code.NO_INPUT_DEVICE: 503,
 }
 
 

@@ -6,8 +6,8 @@ from importlib.metadata import version
 
 from anyio import CapacityLimiter
 
+from sayso_engines.callers import Caller
 from sayso_engines.facade import Engines
-from sayso_engines.speech.utterance import Caller
 from sayso_server.access import Access
 from sayso_server.cursors import Cursors
 

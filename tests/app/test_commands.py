@@ -95,7 +95,7 @@ def test_a_dry_run_needs_no_voice_and_reads_what_editors_save(sayso, tmp_path, e
     (tmp_path / "a.txt").write_bytes("The café is “open”\r\ntoday. Come in!\r\n".encode(encoding))
 
     spoken_form = sayso.run("say", "--dry-run", "--file", tmp_path / "a.txt").stdout
-    assert spoken_form == "The café is “open” today.\nCome in!\n"
+    assert spoken_form == "The café is “open” today. Come in!\n"
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QLabel
 from sayso.ui.commands import Commands
 from sayso.ui.dock import Dock
 from sayso.ui.mood import mood_of
+from sayso_engines.callers import Caller
 from sayso_engines.defaults import Readiness
 from sayso_engines.facade import Snapshot
 from sayso_engines.speech.queue import QueueState
-from sayso_engines.speech.utterance import Caller, UtteranceState
+from sayso_engines.speech.utterance import UtteranceState
 from sayso_server.service import Service
 
 MARKUP = "<img src=x>"

@@ -3,7 +3,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import footprint, recognition, sharing, speech
+from tests.bench import footprint, recognition, sharing, speech, text
 from tests.bench.setting import Setting
 from tests.rig.audio import corpus
 
@@ -19,6 +19,7 @@ PARTS = {
     "book": speech.book,
     "stop": speech.stopping,
     "idle": footprint.idle,
+    "text": text.growth,
     **FROM_RECORDINGS,
 }
 

@@ -89,13 +89,13 @@ async def test_a_retry_of_minutes_of_speech_is_heard_once(app, speakers, era):
     assert app.post("stop") == {"stopped": 2}
 
 
-@pytest.mark.parametrize("text", ["", " \n", "...", "\0", "\ud800"], ids=ascii)
+@pytest.mark.parametrize("text", ["", " \n", "...", "\0", "\ud800", "🎉"], ids=ascii)
 def test_text_with_no_words_gets_a_clear_refusal(app, text):
     """Field fault 16."""
     assert app.refusal("speak", text=text)["code"] == "invalid_argument"
 
 
-@pytest.mark.parametrize("text", ["button", "🎉", "a\0b \ud800 c", "[[ -f x ]]"], ids=ascii)
+@pytest.mark.parametrize("text", ["button", "✅", "a\0b \ud800 c", "[[ -f x ]]"], ids=ascii)
 def test_odd_text_is_spoken(app, speakers, text):
     """Field fault 16."""
     assert app.post("speak", text=text, wait=True, speed=2)["status"] == "finished"

@@ -9,11 +9,11 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from sayso_engines.callers import Caller
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.models.store import Installed
 from sayso_engines.speech.queue import LOOKAHEAD_SECONDS, SpeechQueue
-from sayso_engines.speech.utterance import Caller, Chunk, SpeechRequest
-from sayso_engines.text.sentences import Piece
+from sayso_engines.speech.utterance import Chunk, Mark, Place, SpeechRequest
 
 VOICE = Installed("voice", Path(), "en_US", 1)
 RATE, CHUNK = 10, 30
@@ -40,7 +40,7 @@ class Queueing(RuleBasedStateMachine):
     @rule(text=st.sampled_from(["a", "bb", "ccc", "ddddd"]), caller=st.sampled_from("xy"))
     def submit(self, text, caller):
         repeats = [name for name in self.alive() if self.texts[name] == (text, caller)]
-        state = self.queue.submit(SpeechRequest(text, VOICE, 1, Caller(caller)))
+        state = self.queue.submit(SpeechRequest(text, VOICE, 1, Caller(caller), None))
         assert [state.id] == repeats if repeats else state.id not in self.texts
         self.texts[state.id] = (text, caller)
 
@@ -51,7 +51,7 @@ class Queueing(RuleBasedStateMachine):
                 self.utterances[utterance.id] = utterance
                 at, text = utterance.made_frames // CHUNK, utterance.request.text
                 samples = np.arange(CHUNK, dtype=np.float32) + utterance.made_frames
-                chunk = Chunk(samples, RATE, Piece(at, at + 1, ""), 0, 1)
+                chunk = Chunk(samples, RATE, (Mark(0, Place(at), (at, at + 1), (at, at + 1)),))
                 self.queue.deliver(utterance, chunk if at < len(text) else None)
 
     @rule(frames=st.integers(1, 3 * CHUNK))
@@ -95,7 +95,7 @@ class Queueing(RuleBasedStateMachine):
             state, played = self.queue.find(name), self.played[name]
             assert played == list(range(len(played)))
             assert state.heard_seconds == len(played) / RATE
-            assert state.heard_characters == len(played) // CHUNK
+            assert 0 <= len(played) // CHUNK - state.heard_characters <= 1
             assert state.status != "finished" or len(played) == len(text) * CHUNK
             assert self.statuses[name][-1] == state.status
             assert sum(status in OUTCOMES for status in self.statuses[name]) == state.ended

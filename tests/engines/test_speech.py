@@ -2,15 +2,27 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
+import soxr
+from hypothesis import given
+from hypothesis import strategies as st
 
-from sayso_engines.facade import Engines, Preferences
+from sayso_engines.errors import SaysoError
+from sayso_engines.facade import Engines
+from sayso_engines.hearing.heard import Task
 from sayso_engines.models.library import Voices
+from sayso_engines.models.voice_graph import WHOLE, StagedGraph, WholeGraph, feeds_for
+from sayso_engines.models.voice_install import open_phonemizer
+from sayso_engines.preferences import Preferences
+from sayso_engines.speech.pacing import slice_sizes
 from sayso_engines.speech.voice import Voice
+from sayso_engines.speech.voice_choice import voice_for
 from tests.rig import until
-from tests.rig.product import CALLER, MODEL, VOICE, published_voice
+from tests.rig.audio import save, spoken, words
+from tests.rig.product import CALLER, MODEL, OTHER_VOICE, VOICE, model_library, published_voice
 from tests.rig.sound import RATE, audible_seconds
 
 
@@ -54,8 +66,10 @@ def test_a_device_with_one_rate_plays_voices_of_any(varied_library, speakers, mo
             raise sounddevice.PortAudioError("Invalid sample rate")
         return real_stream(**options)
 
-    device = {"default_samplerate": rate, "max_output_channels": 2}
-    monkeypatch.setattr(sounddevice, "query_devices", lambda kind: device)
+    device = sounddevice.query_devices(kind="output") | {"default_samplerate": rate}
+    monkeypatch.setattr(
+        sounddevice, "query_devices", lambda *index, kind=None: device if index or kind else []
+    )
     monkeypatch.setattr(sounddevice, "OutputStream", fussy_stream)
     with closing(Engines(varied_library, Preferences(VOICE, MODEL))) as engines:
         engines.start_speech()
@@ -84,5 +98,117 @@ def test_the_level_is_steady_and_never_clips(engines):
 
 
 def test_text_that_swells_into_many_words_is_still_made_in_small_chunks(engines):
-    with closing(engines.render("🏴‍☠️🧑‍🚀🎉 " * 30, CALLER)) as chunks:
+    with closing(engines.render("777777777777 " * 30, CALLER)) as chunks:
         assert len(next(chunks).samples) < 45 * RATE
+
+
+def test_text_in_another_language_finds_its_voice_or_names_one(varied_library):
+    voices = Voices(varied_library)
+
+    def chosen(text, named=False):
+        return voice_for(text, voices.find(VOICE), voices, named=named).id
+
+    german = "Die Tests in `test_user_login.py` sind jetzt alle fertig."
+    assert (chosen(german), chosen(german, named=True)) == ("german", VOICE)
+    for english in (
+        "All tests pass.",
+        "Gesundheit",
+        "Refactor complete, no errors",
+        "λ is 你好 here",
+    ):
+        assert chosen(english) == VOICE
+    for text, advice in [
+        ("Все тесты в `main.py` прошли успешно.", "sayso voices get ru_RU-"),
+        ("Усі тести пройшли, і збірка вже готова.", "sayso voices get uk_UA-"),
+        ("测试已经全部通过。", "sayso voices get zh_CN-huayan-medium"),
+        ("ሰላም ለዓለም", "none of Piper's voices"),
+    ]:
+        with pytest.raises(SaysoError, match=advice):
+            chosen(text)
+
+
+def test_technical_text_comes_back_with_its_key_words(engines, library, tmp_path):
+    model_library(["small"], [])
+    cases = {
+        "**Don't** use `git push --force` on main.": "don't push force main",
+        "The fault is in `cart/total_price.go:42`.": "total price line 42",
+        "It costs $49.95 and takes 250ms.": "49 95 250 milliseconds",
+        "Renamed `getUserName` to `fetch_account`.": "get user name fetch account",
+        "If `count != limit`, wait ~3s.": "count not equal limit about seconds",
+        "Here:\n```python\na\nb\n```\n- [x] write tests": "python code lines done tests",
+    }
+    sound = spoken(engines, "\n\n".join(cases), voice=OTHER_VOICE)
+    job = engines.transcribe(save(tmp_path / "a.wav", sound).open("rb"), "a", "small", Task("en"))
+    until(lambda: job.transcript.done, seconds=120)
+
+    wanted = words(" ".join(cases.values()))
+    missing = [word for word in wanted if word not in job.transcript.written("txt").lower()]
+    assert len(missing) <= len(wanted) // 10, job.transcript.written("txt")
+
+
+def test_a_book_with_no_punctuation_is_made_a_little_at_a_time(engines, speakers):
+    """Field fault 17."""
+    said = engines.speak("and so it goes on " * 1200, CALLER)
+    until(lambda: engines.queue.find(said.id).heard_seconds > 0.5)
+
+    assert engines.queue.next_to_play().unheard_seconds < 12
+    assert engines.queue.stop() == 1
+    assert audible_seconds(speakers.wait_for_silence()) < 10
+
+
+@pytest.mark.parametrize("name", [VOICE, OTHER_VOICE])
+def test_slices_join_into_the_sound_of_the_published_graph(library, tmp_path, name):
+    folder = Voices(library).find(name).folder
+    shutil.copy(published_voice(name), tmp_path / WHOLE)
+    piper = open_phonemizer(folder)
+    ids = piper.phonemes_to_ids(piper.phonemize("Nobody should hear where this was cut, ever.")[0])
+    noiseless = feeds_for(ids, [0, 1, 0], None)
+    whole, staged = WholeGraph(tmp_path).take(noiseless), StagedGraph(folder).take(noiseless)
+
+    cuts = [0, 1, 9, 40, 41, 100, staged.frames]
+    sliced = np.concatenate([staged.sound(*pair) for pair in pairwise(cuts)])
+    assert sliced == pytest.approx(whole.sound(0, whole.frames), abs=1e-3)
+
+
+def test_a_voice_that_cannot_be_cut_speaks_by_sentence(tmp_path):
+    graph = published_voice(VOICE)
+    (tmp_path / "odd.onnx").write_bytes(
+        graph.read_bytes().replace(b"dec.conv_pre", b"dec.conv_erp")
+    )
+    shutil.copy(graph.with_suffix(".onnx.json"), tmp_path / "odd.onnx.json")
+    with closing(Engines(tmp_path, Preferences("odd", MODEL))) as engines:
+        engines.voices.install(str(tmp_path / "odd.onnx"), lambda _: None)
+
+        assert (engines.voices.find("odd").folder / WHOLE).exists()
+        assert 0.5 < audible_seconds(spoken(engines, "Good morning to you.")) < 3
+
+
+@given(st.floats(0.01, 0.8), st.integers(0, 30))
+def test_slices_are_always_ready_before_the_last_has_played(load, reserve):
+    first, *rest = islice(slice_sizes(load, 28, reserve), 40)
+    in_hand = first - reserve
+    for size in rest:
+        in_hand -= load * (size + 28)
+        assert in_hand > -1e-6 or size == 8
+        in_hand += size
+        assert in_hand > 0
+
+
+def test_word_marks_agree_with_what_whisper_hears(engines, tmp_path):
+    text = "Yesterday we moved 1500 files, and then the database stopped answering."
+    chunks, marked, seconds = list(engines.render(text, CALLER)), {}, 0
+    for chunk in chunks:
+        marked |= {text[slice(*m.word)]: seconds + m.frame / chunk.rate for m in chunk.marks}
+        seconds += len(chunk.samples) / chunk.rate
+    sound = soxr.resample(np.concatenate([c.samples for c in chunks]), chunks[0].rate, RATE)
+    job = engines.transcribe(
+        save(tmp_path / "a.wav", sound).open("rb"), "a", None, Task(word_times=True)
+    )
+    until(lambda: job.transcript.done)
+
+    heard = {word.text: word.start for each in job.transcript.segments for word in each.words}
+    assert list(marked) == text.split()
+    for word in ("moved", "database", "stopped", "answering"):
+        assert next(at for w, at in marked.items() if word in w) == pytest.approx(
+            heard[word], abs=0.3
+        )

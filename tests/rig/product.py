@@ -13,8 +13,8 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
+from sayso_engines.callers import Caller
 from sayso_engines.models import catalog
-from sayso_engines.speech.utterance import Caller
 from tests.rig import background, until
 
 ROOT = Path(__file__).parents[2]

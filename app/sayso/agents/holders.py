@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from sayso import places, settings, tokens
 from sayso.agents.clients import display_name
+from sayso_engines.callers import Caller
 from sayso_engines.errors import SaysoError
-from sayso_engines.speech.utterance import Caller
 from sayso_server.service import OWNER
 
 

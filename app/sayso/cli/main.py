@@ -18,6 +18,7 @@ _EXIT_CODES = {
     Code.NOT_INSTALLED: 4,
     Code.DOWNLOAD_FAILED: 4,
     Code.NO_OUTPUT_DEVICE: 5,
+    Code.NO_INPUT_DEVICE: 5,
     Code.INTERRUPTED: 6,
 }
 

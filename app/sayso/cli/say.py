@@ -5,15 +5,13 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 from sayso.cli import lone_speech
 from sayso.cli.preparing import once_installed, own_engines
 from sayso.cli.progress import Bar
 from sayso.client import Client
-from sayso_engines import limits
 from sayso_engines.errors import Code, SaysoError
-from sayso_engines.text.sentences import check_speakable, pieces
 
 if TYPE_CHECKING:
     from sayso_engines.audio import Samples
@@ -25,7 +23,6 @@ _POLL_SECONDS = 0.05
 
 def say(options: Namespace) -> None:
     text = _text(options)
-    check_speakable(text)
     if options.dry_run:
         _print_spoken(text, options)
     elif options.out:
@@ -39,45 +36,38 @@ def say(options: Namespace) -> None:
 def _text(options: Namespace) -> str:
     if options.text and options.file:
         raise SaysoError(Code.INVALID_ARGUMENT, "Give text or --file, not both.")
-    if options.file and options.file != "-":
-        try:
-            with Path(options.file).expanduser().open("rb") as file:
-                return _read(file, options.file)
-        except OSError as error:
-            message = f"Cannot read {options.file}: {error.strerror}."
-            raise SaysoError(Code.INVALID_ARGUMENT, message) from None
     if options.text not in ([], ["-"]):
         return " ".join(options.text)
+    from sayso import documents
+
+    if options.file and options.file != "-":
+        return documents.read_document(Path(options.file).expanduser())
     if sys.stdin.isatty():
         print("Type the text, then press Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
-    return _read(sys.stdin.buffer, "Standard input")
-
-
-def _read(file: BinaryIO, name: str) -> str:
-    from sayso.text_files import decoded
-
-    most = 4 * (limits.UTTERANCE_CHARACTERS + 1)
-    content = file.read(most + 1)
-    if len(content) > most:
-        raise SaysoError(
-            Code.TOO_LARGE,
-            f"{name} is over the limit of {limits.UTTERANCE_CHARACTERS:,} characters for an "
-            "utterance. Send it in parts.",
-        )
-    return decoded(content, name)
+    return documents.read_stream(sys.stdin.buffer, "Standard input")
 
 
 def _print_spoken(text: str, options: Namespace) -> None:
-    from sayso import settings
+    from sayso import places, settings
+    from sayso_engines.models.library import Voices
+    from sayso_engines.speech.voice_choice import language_for
+    from sayso_engines.text.pieces import check_length, nothing_to_say, pieces
 
-    # A Piper voice's id starts with its language.
-    for piece in pieces(text, options.voice or settings.load().voice):
-        print(piece.spoken)
+    check_length(text)
+    chosen, voices = settings.load(), Voices(places.models_folder())
+    language = language_for(text, options.voice or chosen.voice, voices, named=bool(options.voice))
+    parts = [
+        ("\n" if piece.opens_block else " ") + piece.spoken
+        for piece in pieces(text, language, chosen.preferences().pronunciations)
+    ]
+    if not parts:
+        raise nothing_to_say()
+    print("".join(parts).lstrip())
 
 
 def _write(text: str, options: Namespace) -> None:
     from sayso_engines.audio.encoding import check_destination, write_file
-    from sayso_engines.speech.utterance import Caller
+    from sayso_engines.callers import Caller
 
     path = Path(options.out).expanduser()
     check_destination(path)
@@ -85,7 +75,8 @@ def _write(text: str, options: Namespace) -> None:
 
         def sound() -> Iterator[tuple["Samples", int]]:
             for chunk in engines.render(text, Caller("Terminal"), options.voice, options.speed):
-                bar.show(f"Writing {path.name}", chunk.piece.start / len(text))
+                if chunk.marks:
+                    bar.show(f"Writing {path.name}", chunk.marks[0].word[0] / len(text))
                 yield chunk.samples, chunk.rate
 
         write_file(path, sound())
@@ -113,7 +104,7 @@ def _through_app(client: Client, text: str, options: Namespace) -> None:
 
 
 def _alone(text: str, options: Namespace) -> None:
-    from sayso_engines.speech.utterance import Caller
+    from sayso_engines.callers import Caller
 
     with lone_speech.turn() as check_not_stopped, own_engines("voice", options.voice) as engines:
         engines.start_speech()

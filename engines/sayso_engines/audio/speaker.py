@@ -1,5 +1,6 @@
-"""The default output device, for the length of one stretch of sound."""
+"""An output device, for the length of one stretch of sound."""
 
+import math
 import time
 from collections import deque
 from typing import Any
@@ -7,26 +8,27 @@ from typing import Any
 import numpy as np
 import soxr
 
-from sayso_engines.audio import Samples
-from sayso_engines.errors import Code, SaysoError
+from sayso_engines.audio import Samples, devices
 
 # The buffer rides out a busy machine. It delays neither the start, since the stream starts with
 # sound in hand, nor a stop, which discards it.
 BUFFER_SECONDS = 0.12
 _BLOCK_SECONDS = 0.01
-_STALLED_SECONDS = 5
+_STALLED_SECONDS = 3
 _FADE_IN_SECONDS = 0.003
+_STAYS_AWAKE_SECONDS = 4
+_SLOW_WAKE_SECONDS = 1.0
+# Too faint to hear, but some outputs sleep through true silence.
+_HISS = 1e-4
 
 
 class Speaker:
     """Takes mono sound at any one rate, and plays it at the rate that the device wants."""
 
-    @staticmethod
-    def prepare() -> None:
-        """Do PortAudio's slow scan of devices before anybody waits for it."""
-        _sounddevice()
+    _last_heard = -math.inf
 
-    def __init__(self) -> None:
+    def __init__(self, device: str | None = None, lead_in: float | None = None) -> None:
+        """`lead_in` is how long the device takes to wake; None guesses from its name."""
         self._pending: deque[Samples] = deque()
         self._offset = 0
         self._taken = 0
@@ -38,9 +40,21 @@ class Speaker:
         self._device_frames = 0
         self._arrived = 0
         self._finished = False
-        self._stream = self._open()
+        self._stream = devices.open_stream(
+            "output", device, _BLOCK_SECONDS, latency=BUFFER_SECONDS, callback=self._fill
+        )
         self._rate = float(self._stream.samplerate)
         self._latency = float(self._stream.latency)
+        self._lead_in_frames = 0
+        if time.monotonic() > Speaker._last_heard + _STAYS_AWAKE_SECONDS:
+            if lead_in is None:
+                lead_in = _SLOW_WAKE_SECONDS * devices.wakes_slowly(self._stream)
+            self._lead_in_frames = round(lead_in * self._rate)
+            self._queue(
+                np.random.default_rng()
+                .uniform(-_HISS, _HISS, self._lead_in_frames)
+                .astype(np.float32)
+            )
 
     def play(self, samples: Samples, rate: int) -> None:
         starting = self._resampler is None
@@ -54,10 +68,7 @@ class Speaker:
         self._queue(self._resampler.resample_chunk(samples))
         if starting:
             self._last_callback = time.monotonic()
-            try:
-                self._stream.start()
-            except _sounddevice().PortAudioError as error:
-                raise _no_device(error) from error
+            devices.start_stream("output", self._stream)
 
     def finish(self) -> None:
         """No more sound follows, so the resampler can give up what it holds."""
@@ -75,44 +86,18 @@ class Speaker:
         if self._resampler and (
             not self._stream.active or now - self._last_callback > _STALLED_SECONDS
         ):
-            raise SaysoError(
-                Code.NO_OUTPUT_DEVICE,
-                "The audio output stopped taking sound. Check the speakers, then try again.",
-            )
-        return int(self._arrived * self._source_rate / self._rate)
+            raise devices.failure("output", "it stopped taking sound")
+        return int(max(0, self._arrived - self._lead_in_frames) * self._source_rate / self._rate)
 
     def close(self) -> None:
         """Falls silent at once."""
-        self._stream.abort()
-        self._stream.close()
+        devices.close_stream(self._stream)
+        if self._arrived > self._lead_in_frames:
+            Speaker._last_heard = time.monotonic()
 
     def _queue(self, samples: Samples) -> None:
         self._device_frames += len(samples)
         self._pending.append(samples[:, np.newaxis])
-
-    def _open(self) -> Any:
-        sounddevice = _sounddevice()
-        try:
-            return self._open_default(sounddevice)
-        except sounddevice.PortAudioError:
-            # PortAudio lists devices only when it starts, so one plugged in since is unknown.
-            sounddevice._terminate()
-            sounddevice._initialize()
-        try:
-            return self._open_default(sounddevice)
-        except sounddevice.PortAudioError as error:
-            raise _no_device(error) from error
-
-    def _open_default(self, sounddevice: Any) -> Any:
-        device = sounddevice.query_devices(kind="output")
-        return sounddevice.OutputStream(
-            samplerate=device["default_samplerate"],
-            channels=min(2, device["max_output_channels"]),
-            dtype="float32",
-            blocksize=round(device["default_samplerate"] * _BLOCK_SECONDS),
-            latency=BUFFER_SECONDS,
-            callback=self._fill,
-        )
 
     def _fill(self, output: Samples, frames: int, timing: Any, _status: object) -> None:
         """The audio callback."""
@@ -133,22 +118,3 @@ class Speaker:
             # Some host APIs leave these times at zero, or on different clocks.
             delay = delay if 0 < delay < _STALLED_SECONDS else self._latency
             self._arrivals.append((now + delay + filled / self._rate, self._taken))
-
-
-def _sounddevice() -> Any:
-    try:
-        import sounddevice
-    except OSError as error:
-        raise SaysoError(
-            Code.NO_OUTPUT_DEVICE,
-            "PortAudio is missing. Install libportaudio2 (Debian, Ubuntu) or portaudio (others).",
-        ) from error
-    return sounddevice
-
-
-def _no_device(error: Exception) -> SaysoError:
-    return SaysoError(
-        Code.NO_OUTPUT_DEVICE,
-        f"No audio output device works ({error}). Connect speakers or headphones, or start the "
-        "sound server, then try again.",
-    )

@@ -10,6 +10,8 @@ import sayso_resources
 DEFAULT_MODEL = "small"
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 VOICE_REPOSITORY = "rhasspy/piper-voices"
+# The other Chinese voices need a phonemizer that Sayso does not carry.
+_FAVOURED = {"zh_CN-huayan-medium", "de_DE-thorsten-medium", DEFAULT_VOICE}
 
 
 @dataclass(frozen=True)
@@ -52,3 +54,8 @@ def voices() -> dict[str, CatalogVoice]:
         )
         for row in rows
     }
+
+
+def suggested_voice(language: str) -> str:
+    offered = [name for name in voices() if name.startswith(f"{language}_")]
+    return min(offered, key=lambda name: (name not in _FAVOURED, not name.endswith("-medium")))

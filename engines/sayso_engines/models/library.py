@@ -1,11 +1,12 @@
 """Listing, finding, installing and removing voices and Whisper models."""
 
 import difflib
+import json
 import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,9 @@ from sayso_engines.errors import Code, SaysoError, quoted
 from sayso_engines.models import catalog, voice_install, whisper_install
 from sayso_engines.models.sources import Folder, InstallProgress, ReportInstall, repository
 from sayso_engines.models.store import MULTILINGUAL, Installed, Shelf
+from sayso_engines.text.languages import language_family
 
+SPEAKER_MARK = "#"
 _REPOSITORY_NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 
 
@@ -146,6 +149,31 @@ class Voices(Collection):
             for voice in catalog.voices().values()
         )
         super().__init__(root, "voice", offered)
+
+    def has(self, name: str) -> bool:
+        return super().has(name.partition(SPEAKER_MARK)[0])
+
+    def find(self, name: str) -> Installed:
+        """`VOICE#SPEAKER` is one of a voice's several speakers."""
+        voice, _, speaker = name.partition(SPEAKER_MARK)
+        found = super().find(voice)
+        if not speaker:
+            return found
+        if speaker not in (speakers := self.speakers(voice)):
+            choices = ", ".join(list(speakers)[:20]) or "none, since it has one speaker"
+            raise SaysoError(
+                Code.NOT_FOUND, f"{voice} has no speaker {quoted(speaker)}. Use: {choices}."
+            )
+        return replace(found, speaker=speakers[speaker])
+
+    def speakers(self, name: str) -> dict[str, int]:
+        config = json.loads((self.find(name).folder / voice_install.CONFIG).read_bytes())
+        return dict(config.get("speaker_id_map") or {})
+
+    def by_language(self) -> dict[str, Installed]:
+        """An installed voice for each language. High ones are slow, so they come last."""
+        ranked = sorted(self._shelf.whole().values(), key=lambda voice: voice.id.endswith("-high"))
+        return {language_family(voice.language): voice for voice in reversed(ranked)}
 
     def for_language(self, language: str | None) -> list[Listing]:
         """The installed voices, then those to download for `language`: `de`, `pt-BR`, `German`."""

@@ -23,6 +23,7 @@ class Installed:
     folder: Path
     language: str
     size_mb: int
+    speaker: int | None = None
 
 
 class Shelf:

@@ -31,6 +31,8 @@ class Take:
 
     frames: int
     sound: Callable[[int, int], Samples]
+    # The frame at which each of the input's ids starts.
+    starts: NDArray[Any]
 
 
 def feeds_for(ids: list[int], scales: list[float], speaker: int | None) -> Feeds:
@@ -51,7 +53,9 @@ class WholeGraph:
 
     def take(self, feeds: Feeds) -> Take:
         samples = self._session.run(None, feeds)[0].ravel()
-        return Take(-(-len(samples) // HOP), lambda start, end: samples[start * HOP : end * HOP])
+        frames = -(-len(samples) // HOP)
+        evenly = np.linspace(0, frames, feeds["input"].size, endpoint=False)
+        return Take(frames, lambda start, end: samples[start * HOP : end * HOP], evenly)
 
 
 class StagedGraph:
@@ -59,7 +63,7 @@ class StagedGraph:
         self._text, self._flow, self._vocoder = (_open(folder / name) for name in STAGES)
 
     def take(self, feeds: Feeds) -> Take:
-        latent, mask, _durations = self._text.run(None, feeds)
+        latent, mask, durations = self._text.run(None, feeds)
         frames = latent.shape[2]
 
         def run(stage: Any, *inputs: Samples) -> Samples:
@@ -74,7 +78,7 @@ class StagedGraph:
             samples = run(self._vocoder, flowed[..., low - wide.start : high - wide.start])
             return samples.ravel()[(start - low) * HOP : (end - low) * HOP]
 
-        return Take(frames, sound)
+        return Take(frames, sound, np.cumsum(durations) - durations.ravel())
 
 
 def open_graph(folder: Path) -> WholeGraph | StagedGraph:

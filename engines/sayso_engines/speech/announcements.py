@@ -7,7 +7,8 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import islice
 
-from sayso_engines.text.sentences import Piece, pieces
+from sayso_engines.preferences import Pairs
+from sayso_engines.text.pieces import Piece, pieces
 
 OPENING_CHARACTERS = 280
 _RECENT_SECONDS = 120
@@ -40,13 +41,15 @@ class RecentSpeech:
         with self._lock:
             self._said.append((time.monotonic(), agent, text[:_REMEMBERED_CHARACTERS]))
 
-    def unsaid(self, agent: str | None, reply: list[Piece], language: str) -> list[Piece]:
+    def unsaid(
+        self, agent: str | None, reply: list[Piece], language: str, own: Pairs
+    ) -> list[Piece]:
         """Speech under the owner's token counts too, since an agent may be using that."""
         with self._lock:
             since = time.monotonic() - _RECENT_SECONDS
             texts = [text for at, who, text in self._said if at > since and who in (agent, None)]
         said = [
-            {word for piece in islice(pieces(text, language), 40) for word in _words(piece)}
+            {word for piece in islice(pieces(text, language, own), 40) for word in _words(piece)}
             for text in texts
         ]
         return [piece for piece in reply if not any(_within(_words(piece), each) for each in said)]

@@ -2,29 +2,45 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 
+from sayso_engines.audio import devices
 from sayso_engines.audio.speaker import Speaker
-from sayso_engines.errors import SaysoError, explained
+from sayso_engines.errors import explained
 from sayso_engines.speech.queue import SpeechQueue
 from sayso_engines.speech.utterance import Utterance
 
-_REPORT_EVERY_SECONDS = 0.04
+_REPORT_EVERY_SECONDS = 0.03
 # Parts one utterance from the next, and covers a device that understates its delay.
 _GAP_SECONDS = 0.2
+# Long enough for a sound server to restart, or a headset to connect.
+_RECOVERY_SECONDS = 6
+_RETRY_EVERY_SECONDS = 0.3
+_MOST_FAULTS = 3
 
 
-def play_all(queue: SpeechQueue, open_speaker: Callable[[], Speaker] = Speaker) -> None:
+def play_all(queue: SpeechQueue, open_speaker: Callable[[], Speaker]) -> None:
     """Runs until the queue closes. The device is open only while an utterance plays."""
-    with suppress(SaysoError):
-        Speaker.prepare()
+    devices.prepare()
+    troubled, faults, lost_at = ("", 0), 0, 0.0
     while utterance := queue.next_to_play():
+        was_open = False
         try:
             with closing(open_speaker()) as speaker:
+                was_open = True
                 queue.output_opened(utterance)
                 _play(queue, utterance, speaker)
         except Exception as error:
-            queue.fail(utterance, explained(error, "Playback"))
+            sentence = (utterance.id, utterance.place.piece)
+            if was_open:
+                faults = faults + 1 if sentence == troubled else 1
+                troubled, lost_at = sentence, time.monotonic()
+            hopeful = sentence == troubled and time.monotonic() < lost_at + _RECOVERY_SECONDS
+            if hopeful and faults <= _MOST_FAULTS:
+                queue.repeat_sentence(utterance)
+                time.sleep(_RETRY_EVERY_SECONDS)
+            else:
+                queue.fail(utterance, explained(error, "Playback"))
 
 
 def _play(queue: SpeechQueue, utterance: Utterance, speaker: Speaker) -> None:

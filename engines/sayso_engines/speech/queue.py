@@ -1,4 +1,4 @@
-"""The one owner of playback state.
+"""The one owner of playback state, and of whose turn it is.
 
 Callers, the synthesiser and the player all come here. Nothing here touches an engine or a device,
 so every caller's method returns at once.
@@ -7,22 +7,36 @@ so every caller's method returns at once.
 import threading
 from collections import OrderedDict, deque
 from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from sayso_engines import limits
 from sayso_engines.audio import Samples
 from sayso_engines.changes import Changes
 from sayso_engines.errors import Code, SaysoError, quoted
-from sayso_engines.speech.utterance import Chunk, SpeechRequest, Status, Utterance, UtteranceState
+from sayso_engines.speech.utterance import (
+    Chunk,
+    Place,
+    SpeechRequest,
+    Status,
+    Utterance,
+    UtteranceState,
+)
 
 LOOKAHEAD_SECONDS = 8
 _REMEMBERED_OUTCOMES = 1000
+# Unlike a pause, a hold is the person's alone to lift.
+Hold = Literal["meeting", "dictation"]
 
 
 @dataclass(frozen=True)
 class QueueState:
+    """`pace` multiplies every utterance's speed."""
+
     current: UtteranceState | None
     waiting: int
     paused: bool
+    holds: frozenset[Hold] = frozenset()
+    pace: float = 1
 
 
 @dataclass(frozen=True)
@@ -33,13 +47,30 @@ class Feed:
     last: bool
 
 
+class Entry(NamedTuple):
+    id: str
+    request: SpeechRequest
+    status: Status
+
+
+@dataclass(eq=False)
+class Floor:
+    """The person's turn to talk. Nothing behind it plays until it is given up or taken away."""
+
+    prompt_id: str | None = None
+    revoked: bool = False
+
+
 class SpeechQueue:
     def __init__(self) -> None:
         self.status_changes = Changes[UtteranceState]()
         self.state_changes = Changes[QueueState]()
-        self._line: deque[Utterance] = deque()
+        self.endings = Changes[Entry]()
+        self._line: deque[Utterance | Floor] = deque()
         self._outcomes: OrderedDict[str, UtteranceState] = OrderedDict()
         self._paused = False
+        self._holds: frozenset[Hold] = frozenset()
+        self._pace = 1.0
         self._output_works = False
         self._closed = False
         self._changed = threading.Condition()
@@ -48,36 +79,25 @@ class SpeechQueue:
 
     def submit(self, request: SpeechRequest) -> UtteranceState:
         with self._changed:
-            if self._closed:
-                raise SaysoError(Code.NOT_RUNNING, "Sayso is shutting down.")
-            for utterance in self._line:
+            for utterance in self._utterances():
                 if utterance.request == request:
                     return utterance.state()
-            if len(self._line) >= limits.QUEUED_UTTERANCES:
-                raise SaysoError(
-                    Code.BUSY,
-                    f"The queue is at its limit of {limits.QUEUED_UTTERANCES} utterances. "
-                    "Wait for some to be heard, or call stop.",
-                )
-            self._line.append(utterance := Utterance(request))
-            self.status_changes.announce(utterance.state())
-            self._announce()
-            return utterance.state()
+            return self._add(request).state()
 
     def wait_for_output(self, utterance_id: str, timeout: float) -> UtteranceState:
-        """Wait until an output device is known to work, or the utterance has ended."""
+        """Wait until an output device is known to work, or there is no finding out for now."""
+
+        def settled() -> bool:
+            return self._output_works or not self._due() or utterance_id in self._outcomes
+
         with self._changed:
-            self._changed.wait_for(
-                lambda: self._output_works or self._paused or utterance_id in self._outcomes,
-                timeout,
-            )
+            self._changed.wait_for(settled, timeout)
             return self.find(utterance_id)
 
     def find(self, utterance_id: str) -> UtteranceState:
         with self._changed:
-            for utterance in self._line:
-                if utterance.id == utterance_id:
-                    return utterance.state()
+            if utterance := self._queued(utterance_id):
+                return utterance.state()
             if utterance_id not in self._outcomes:
                 raise SaysoError(
                     Code.NOT_FOUND,
@@ -88,12 +108,26 @@ class SpeechQueue:
 
     def state(self) -> QueueState:
         with self._changed:
-            current = self._line[0].state() if self._line else None
-            return QueueState(current, max(0, len(self._line) - 1), self._paused)
+            current = self._current()
+            waiting = len(self._utterances()) - bool(current)
+            shown = current.state() if current else None
+            return QueueState(shown, waiting, self._paused, self._holds, self._pace)
+
+    def entries(self) -> list[Entry]:
+        with self._changed:
+            return [Entry(each.id, each.request, each.status) for each in self._utterances()]
 
     def set_paused(self, paused: bool) -> None:
         with self._changed:
             self._paused = paused
+            self._announce()
+
+    def set_held(self, hold: Hold, held: bool) -> None:
+        """A hold also ends a turn that is under way, so that no agent overhears."""
+        with self._changed:
+            if held and self._line and isinstance(self._line[0], Floor):
+                self._interrupt([self._line[0]])
+            self._holds = self._holds | {hold} if held else self._holds - {hold}
             self._announce()
 
     def skip(self) -> int:
@@ -106,14 +140,64 @@ class SpeechQueue:
 
     def withdraw(self, utterance_id: str) -> UtteranceState:
         with self._changed:
-            if found := [each for each in self._line if each.id == utterance_id]:
-                self._interrupt(found)
+            if utterance := self._queued(utterance_id):
+                self._interrupt([utterance])
             return self.find(utterance_id)
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self.stop()
+
+    # For the dock.
+
+    def move_by_sentences(self, step: int) -> None:
+        with self._changed:
+            if current := self._current():
+                current.partly_skipped |= step > 0
+                self._remake_from(current, Place(max(0, current.place.piece + step)))
+
+    def set_pace(self, pace: float) -> None:
+        with self._changed:
+            self._pace = pace
+            if utterances := self._utterances():
+                self._remake_from(utterances[0], utterances[0].place)
+            self._announce()
+
+    def play_next(self, utterance_id: str) -> None:
+        """A question and the turn to answer it are never parted."""
+        with self._changed:
+            if (chosen := self._queued(utterance_id)) is None:
+                return
+            first = self._with_its_floor(self._line[0])
+            if chosen not in first:
+                moved = self._with_its_floor(chosen)
+                rest = [each for each in self._line if each not in first + moved]
+                self._line = deque(first + moved + rest)
+                self._remake_from(chosen, chosen.place)
+
+    # For a listener.
+
+    def ask_for_floor(self, prompt: SpeechRequest | None) -> Floor:
+        with self._changed:
+            self._check_room()
+            self._line.append(floor := Floor(self._add(prompt).id if prompt else None))
+            self._announce()
+            return floor
+
+    def wait_for_floor(self, floor: Floor) -> bool:
+        """False if it was revoked first."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: floor.revoked or (self._line[0] is floor and not self._silenced())
+            )
+            return not floor.revoked
+
+    def give_up_floor(self, floor: Floor) -> None:
+        with self._changed:
+            prompt = self._queued(floor.prompt_id or "")
+            if floor in self._line:
+                self._interrupt([floor, prompt] if prompt else [floor])
 
     # For the synthesiser.
 
@@ -128,10 +212,12 @@ class SpeechQueue:
         with self._changed:
             if utterance not in self._line:
                 return
-            if chunk is None:
+            if chunk is not None:
+                utterance.add(chunk)
+            elif utterance.made_frames:
                 utterance.fully_made = True
             else:
-                utterance.add(chunk)
+                self._conclude(utterance)
             self._announce()
 
     # For the player.
@@ -165,8 +251,13 @@ class SpeechQueue:
                 utterance.status = "playing"
                 self.status_changes.announce(utterance.state())
             if utterance.fully_made and utterance.heard_frames == utterance.made_frames:
-                self._end(utterance, "finished")
+                self._conclude(utterance)
             self._announce()
+
+    def repeat_sentence(self, utterance: Utterance) -> None:
+        with self._changed:
+            if utterance in self._line and utterance.heard_frames:
+                self._remake_from(utterance, Place(utterance.place.piece))
 
     def fail(self, utterance: Utterance, error: SaysoError) -> None:
         with self._changed:
@@ -175,12 +266,28 @@ class SpeechQueue:
                 self._end(utterance, "failed")
                 self._announce()
 
+    def _utterances(self) -> list[Utterance]:
+        return [each for each in self._line if isinstance(each, Utterance)]
+
+    def _queued(self, utterance_id: str) -> Utterance | None:
+        return next((each for each in self._utterances() if each.id == utterance_id), None)
+
+    def _with_its_floor(self, entry: Utterance | Floor) -> list[Utterance | Floor]:
+        name = entry.id if isinstance(entry, Utterance) else ""
+        return [entry, *(e for e in self._line if isinstance(e, Floor) and e.prompt_id == name)]
+
+    def _current(self) -> Utterance | None:
+        return self._line[0] if self._line and isinstance(self._line[0], Utterance) else None
+
+    def _silenced(self) -> bool:
+        return self._paused or bool(self._holds)
+
     def _due(self) -> Utterance | None:
-        return self._line[0] if self._line and not self._paused else None
+        return None if self._silenced() else self._current()
 
     def _hungry(self) -> Utterance | None:
         ahead = 0.0
-        for utterance in self._line:
+        for utterance in self._utterances():
             ahead += utterance.unheard_seconds
             if ahead >= LOOKAHEAD_SECONDS:
                 break
@@ -188,22 +295,63 @@ class SpeechQueue:
                 return utterance
         return None
 
-    def _interrupt(self, utterances: list[Utterance]) -> int:
-        for utterance in utterances:
-            self._end(utterance, "interrupted")
+    def _check_room(self) -> None:
+        if self._closed:
+            raise SaysoError(Code.NOT_RUNNING, "Sayso is shutting down.")
+        if len(self._line) >= limits.QUEUED_UTTERANCES:
+            raise SaysoError(
+                Code.BUSY,
+                f"The queue is at its limit of {limits.QUEUED_UTTERANCES} utterances. "
+                "Wait for some to be heard, or call stop.",
+            )
+
+    def _add(self, request: SpeechRequest) -> Utterance:
+        self._check_room()
+        self._line.append(utterance := Utterance(request, self._speed(request)))
+        self.status_changes.announce(utterance.state())
+        self._announce()
+        return utterance
+
+    def _speed(self, request: SpeechRequest) -> float:
+        return min(limits.FASTEST_SPEED, max(limits.SLOWEST_SPEED, request.speed * self._pace))
+
+    def _remake_from(self, first: Utterance, start: Place) -> None:
+        """Those behind it too, since the synthesiser cannot come back to one that it has left."""
+        for at in range(self._line.index(first), len(self._line)):
+            if isinstance(each := self._line[at], Utterance):
+                place = start if each is first else each.place
+                self._line[at] = each.again_from(place, self._speed(each.request))
+        self._announce()
+
+    def _interrupt(self, entries: list[Utterance | Floor]) -> int:
+        for entry in entries:
+            if isinstance(entry, Utterance):
+                self._end(entry, "interrupted")
+            elif entry in self._line:
+                self._line.remove(entry)
+                entry.revoked = True
         # A pause that outlived the speech it paused would leave every agent mute.
         self._paused = self._paused and bool(self._line)
         self._announce()
-        return len(utterances)
+        return len(entries)
+
+    def _conclude(self, utterance: Utterance) -> None:
+        self._end(utterance, "interrupted" if utterance.partly_skipped else "finished")
 
     def _end(self, utterance: Utterance, outcome: Status) -> None:
-        self._line.remove(utterance)
+        # Skipping a question leads on to its answer. One that nobody heard must not.
+        unheard = outcome == "failed" or not utterance.heard_seconds
+        for entry in self._with_its_floor(utterance) if unheard else [utterance]:
+            self._line.remove(entry)
+            if isinstance(entry, Floor):
+                entry.revoked = True
         utterance.status = outcome
-        self._output_works = self._output_works and bool(self._line) and outcome != "failed"
+        self._output_works = self._output_works and bool(self._current()) and outcome != "failed"
         self._outcomes[utterance.id] = state = replace(utterance.state(), sentence="")
         if len(self._outcomes) > _REMEMBERED_OUTCOMES:
             self._outcomes.popitem(last=False)
         self.status_changes.announce(state)
+        self.endings.announce(Entry(utterance.id, utterance.request, outcome))
 
     def _announce(self) -> None:
         self._changed.notify_all()

@@ -2,52 +2,59 @@
 
 import secrets
 from collections import deque
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
 
 from sayso_engines.audio import Samples
+from sayso_engines.callers import Caller
 from sayso_engines.errors import SaysoError
 from sayso_engines.models.store import Installed
-from sayso_engines.text.sentences import Piece, printable
+from sayso_engines.speech.script import Script
+from sayso_engines.text.source import printable
 
 Status = Literal["queued", "playing", "finished", "interrupted", "failed"]
-
-
-@dataclass(frozen=True)
-class Caller:
-    """`agent` is set for one with its own token. `voice` and `speed` are its usual ones."""
-
-    name: str
-    agent: str | None = None
-    voice: str | None = None
-    speed: float | None = None
-    project: str | None = None
+_LEVEL_SECONDS = 0.04
+_LONGEST_SHOWN = 600
 
 
 @dataclass(frozen=True)
 class SpeechRequest:
-    """All of `text` is read, unless there is an `excerpt`."""
-
     text: str
     voice: Installed
     speed: float
     caller: Caller
-    excerpt: tuple[Piece, ...] = ()
+    script: Script = field(compare=False)
+
+
+class Place(NamedTuple):
+    """Counted in a script's pieces, and that piece's words."""
+
+    piece: int = 0
+    word: int = 0
+
+
+class Mark(NamedTuple):
+    """A word starts `frame` frames into a chunk. The spans are of the source text."""
+
+    frame: int
+    place: Place
+    sentence: tuple[int, int]
+    word: tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """Sound that reads the share of `piece` from `begins` to `ends`, each between 0 and 1."""
-
     samples: Samples
     rate: int
-    piece: Piece
-    begins: float
-    ends: float
+    marks: tuple[Mark, ...] = ()
 
 
 @dataclass(frozen=True)
 class UtteranceState:
+    """`highlight` is the span of `sentence` that is being said, and `level` its loudness."""
+
     id: str
     caller: Caller
     status: Status
@@ -56,6 +63,8 @@ class UtteranceState:
     heard_seconds: float
     sentence: str
     error: SaysoError | None
+    highlight: tuple[int, int] = (0, 0)
+    level: float = 0
 
     @property
     def ended(self) -> bool:
@@ -63,34 +72,54 @@ class UtteranceState:
 
     @property
     def progress(self) -> float:
-        return self.heard_characters / self.characters
+        return self.heard_characters / max(1, self.characters)
 
 
 @dataclass(eq=False)
 class Utterance:
-    """Changed only by the queue, under its lock. Frames count from the utterance's start."""
+    """One run through a request, from `start`. Only the queue changes it, under its lock.
+
+    To go on from another place, the queue swaps it for another with the same id, so that sound
+    still on its way for this one is dropped.
+    """
 
     request: SpeechRequest
+    speed: float
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    start: Place = field(default_factory=Place)
     status: Status = "queued"
     error: SaysoError | None = None
+    partly_skipped: bool = False
+    earlier_seconds: float = 0
+    mark: Mark | None = None
     rate: int = 1
-    made_frames: int = 0
-    heard_frames: int = 0
-    fully_made: bool = False
-    _heard_characters: int = 0
-    _piece: Piece | None = None
-    _unheard: deque[tuple[int, Chunk]] = field(default_factory=deque)
+    made_frames: int = field(default=0, init=False)
+    heard_frames: int = field(default=0, init=False)
+    fully_made: bool = field(default=False, init=False)
+    _level: float = field(default=0, init=False)
+    _unheard: deque[tuple[int, Chunk]] = field(default_factory=deque, init=False)
 
     @property
     def unheard_seconds(self) -> float:
         return (self.made_frames - self.heard_frames) / self.rate
 
+    @property
+    def heard_seconds(self) -> float:
+        return self.earlier_seconds + self.heard_frames / self.rate
+
+    @property
+    def place(self) -> Place:
+        return self.mark.place if self.mark and self.heard_frames else self.start
+
+    def again_from(self, start: Place, speed: float) -> Self:
+        return replace(self, start=start, speed=speed, earlier_seconds=self.heard_seconds)
+
     def add(self, chunk: Chunk) -> None:
+        if chunk.marks and not self.made_frames:
+            self.mark = chunk.marks[0]
         self._unheard.append((self.made_frames, chunk))
         self.made_frames += len(chunk.samples)
         self.rate = chunk.rate
-        self._piece = self._piece or chunk.piece
 
     def samples_from(self, frame: int) -> list[Samples]:
         return [
@@ -103,23 +132,31 @@ class Utterance:
         self.heard_frames = max(self.heard_frames, min(frame, self.made_frames))
         while self._unheard:
             first, chunk = self._unheard[0]
-            played = min(1.0, (self.heard_frames - first) / len(chunk.samples))
-            share = chunk.begins + played * (chunk.ends - chunk.begins)
-            self._piece = piece = chunk.piece
-            self._heard_characters = piece.start + int(share * (piece.end - piece.start))
-            if played < 1:
+            played = self.heard_frames - first
+            self.mark = next((m for m in reversed(chunk.marks) if m.frame <= played), self.mark)
+            if played < len(chunk.samples):
+                now = chunk.samples[played : played + 1 + int(_LEVEL_SECONDS * self.rate)]
+                self._level = float(np.sqrt(np.mean(now**2)))
                 break
             self._unheard.popleft()
 
     def state(self) -> UtteranceState:
-        text, piece = self.request.text, self._piece
+        text = self.request.text
+        (start, end), (first, last) = self.mark[2:] if self.mark else ((0, 0), (0, 0))
+        start, end = max(start, first - _LONGEST_SHOWN), min(end, first + _LONGEST_SHOWN)
         return UtteranceState(
             self.id,
             self.request.caller,
             self.status,
             len(text),
-            len(text) if self.status == "finished" else self._heard_characters,
-            self.heard_frames / self.rate,
-            printable(text[piece.start : piece.end]) if piece else "",
+            len(text) if self.status == "finished" else first if self.heard_seconds else 0,
+            self.heard_seconds,
+            printable(text[start:end]),
             self.error,
+            # The dot keeps the space before the word.
+            (
+                len(printable(f"{text[start:first]}.")) - 1,
+                len(printable(text[start : min(last, end)])),
+            ),
+            self._level,
         )

@@ -1,0 +1,106 @@
+"""Which installed voice should read a text."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.models import catalog
+from sayso_engines.models.library import Voices
+from sayso_engines.models.store import Installed
+from sayso_engines.text.languages import language_family, language_name
+from sayso_engines.text.markdown import passages
+from sayso_engines.text.scripts import LATIN, main_script, script_name, scripts_of
+from sayso_engines.text.source import Source
+
+_SAMPLE = 600
+# A name or a borrowed phrase is no reason to change voice.
+_FEWEST_WORDS = 3
+_LIKELY = 0.3
+_TIMES_LIKELIER = 10
+
+
+def prose_sample(text: str) -> str:
+    """The opening words, without code, which looks the same in every language."""
+    sample = ""
+    for passage in passages(Source(text[: 8 * _SAMPLE]).text, ""):
+        written = zip(passage.characters, passage.spans, passage.in_code, strict=True)
+        sample += "".join(
+            c if end - start == 1 and not code else " " for c, (start, end), code in written
+        )
+        sample += " "
+        if len(sample) > _SAMPLE:
+            break
+    return " ".join(word for word in sample[:_SAMPLE].split() if not set(word) & set("/_=\\"))
+
+
+def voice_for(text: str, usual: Installed, voices: Voices, *, named: bool) -> Installed:
+    """`usual`, unless it was not `named` and another suits better."""
+    own = language_family(usual.language)
+    others = {} if named else voices.by_language()
+    others.pop(own, None)
+    if text.isascii() and not others:
+        return usual
+    sample = prose_sample(text)
+    script = main_script(sample)
+    able = [language for language in others if script in (scripts_of(language) or ())]
+    if script not in (scripts_of(own) or [script]):
+        if able and (script != LATIN or sample):
+            return others[likeliest(sample, able)]
+        if script != LATIN:
+            raise _unreadable(sample, script, usual, voices)
+    elif able and (len(sample.split()) >= _FEWEST_WORDS or script != LATIN):
+        chances = dict(_identifier().rank(sample))
+        best = max(able, key=lambda language: chances.get(language, 0))
+        if chances.get(best, 0) > max(_LIKELY, _TIMES_LIKELIER * chances.get(own, 0)):
+            return others[best]
+    return usual
+
+
+def language_for(text: str, usual: str, voices: Voices, *, named: bool) -> str:
+    """What `voice_for` would choose, if every voice that it needed were installed."""
+    # A Piper voice's id starts with its language.
+    stand_in = voices.find(usual) if voices.has(usual) else Installed(usual, Path(), usual, 0)
+    try:
+        return voice_for(text, stand_in, voices, named=named).language
+    except SaysoError:
+        script = main_script(sample := prose_sample(text))
+        return likeliest(sample, offered_languages(script) or [""])
+
+
+def likeliest(sample: str, languages: list[str]) -> str:
+    if len(languages) == 1:
+        return languages[0]
+    ranked = (language for language, _ in _identifier().rank(sample))
+    return next((language for language in ranked if language in languages), languages[0])
+
+
+def offered_languages(script: str) -> list[str]:
+    if script == "CJK":
+        # With no kana among them, these characters are not Japanese.
+        return ["zh"]
+    offered = {language_family(voice.language) for voice in catalog.voices().values()}
+    return sorted(language for language in offered if script in (scripts_of(language) or ()))
+
+
+def _unreadable(sample: str, script: str, usual: Installed, voices: Voices) -> SaysoError:
+    if not (languages := offered_languages(script)):
+        return SaysoError(
+            Code.INVALID_ARGUMENT,
+            f"The text is in {script_name(script)} script, which none of Piper's voices can read.",
+        )
+    language = likeliest(sample, languages)
+    problem = f"The text is in {language_name(language)}, which {usual.id} cannot read."
+    if installed := voices.by_language().get(language):
+        return SaysoError(Code.INVALID_ARGUMENT, f"{problem} Use {installed.id}, or name no voice.")
+    return SaysoError(
+        Code.NOT_INSTALLED,
+        f"{problem} Install one with: sayso voices get {catalog.suggested_voice(language)}",
+    )
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,65 @@
+"""Markdown's blocks, parsed a stretch at a time so that a book starts at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.token import Token
+
+_FIRST_STRETCH = 3000
+_DEEPEST = 12
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Whole blocks. `line_starts` gives each of their lines' place in the text, and the end."""
+
+    tokens: list[Token]
+    line_starts: list[int]
+
+    def span(self, token: Token) -> tuple[int, int]:
+        assert token.map is not None
+        first, last = (self.line_starts[min(line, len(self.line_starts) - 1)] for line in token.map)
+        return first, last
+
+
+@cache
+def parser() -> MarkdownIt:
+    # Indented text is far more often prose than code, and HTML is dealt with tag by tag.
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    markdown.disable(["code", "html_block"])
+    markdown.block.ruler.before("table", "flatten", _flatten)
+    return markdown
+
+
+def _flatten(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The parser would drop whatever is nested beyond its own limit."""
+    return state.level >= _DEEPEST and paragraph(state, start, end, silent)
+
+
+def stretches(text: str) -> Iterator[Stretch]:
+    start, size = 0, _FIRST_STRETCH
+    while start < len(text):
+        end = text.find("\n", start + size) + 1 or len(text)
+        part = text[start:end]
+        if "\n" not in part[:-1] and part[0].isalpha():
+            # One line of prose, however long, needs no parsing.
+            tokens = [Token("inline", "", 0, map=[0, 1], content=part.strip())]
+        else:
+            parser().block.parse(part, parser(), {}, tokens := [])
+        lengths = (len(line) + 1 for line in part.split("\n"))
+        line_starts = [min(end, at) for at in accumulate(lengths, initial=start)]
+        if end < len(text):
+            # The last block may run on, so the next stretch starts with it.
+            last = max(
+                (at for at, token in enumerate(tokens) if not token.level and token.map), default=0
+            )
+            if not last:
+                size = 4 * len(part)
+                continue
+            tokens, end = tokens[:last], Stretch(tokens, line_starts).span(tokens[last])[0]
+        yield Stretch(tokens, line_starts)
+        start, size = end, _FIRST_STRETCH

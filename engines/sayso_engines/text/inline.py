@@ -1,0 +1,124 @@
+"""Reading the Markdown inside a block into a passage: emphasis, code, links and line breaks."""
+
+import re
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from sayso_engines.text.passage import Passage
+
+_DEFINITION = re.compile(r"^ {0,3}\[[^\]^\n]{1,100}\]: *\S+.*$", re.MULTILINE)
+_TAG = re.compile(r"</?([a-zA-Z][\w-]*)")
+_LINK_TARGET = re.compile(r"[^\]\n]{0,8}\](\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])?")
+_LINE_BREAKING_TAGS = {"br", "hr", "p", "div", "li", "tr", "td", "th", "summary", "details"}
+# As in 2*3*4, which would otherwise become one number, and in *.py.
+_NOT_EMPHASIS = re.compile(r"\w\*\w|\d\*\*\d|[ /(]\*+[./]|/\*+.", re.ASCII)
+_NARROWEST_WRAP = 28
+_NEW_ITEM = re.compile(r"[\u2022\u2300-\u2bff\U0001f000-\U0001faff]|\*\*[^*]+(:\*\*|\*\*:)")
+_RUNS_ON = re.compile(r"[a-z\u00df-\u00ff\u03b1-\u045f]+[ ,.;]")
+
+
+class InlineReader:
+    def __init__(self, parser: MarkdownIt, source: str, words: dict[str, str]) -> None:
+        self._parser = parser
+        self._source = source
+        self._words = words
+
+    @cached_property
+    def _links(self) -> dict[str, Any]:
+        """Found ahead, since they are mostly defined at the end."""
+        links: dict[str, Any] = {}
+        self._parser.block.parse(
+            "\n\n".join(_DEFINITION.findall(self._source)), self._parser, links, []
+        )
+        return links
+
+    @cached_property
+    def _closed_tags(self) -> set[str]:
+        return {name.lower() for name in re.findall(r"</([a-zA-Z][\w-]*)>", self._source)}
+
+    def read(self, content: str, passage: Passage) -> None:
+        tokens: list[Token] = []
+        self._parser.inline.parse(
+            content, self._parser, self._links if "]" in content else {}, tokens
+        )
+        tokens = [token for token in tokens if token.type != "text" or token.content]
+        breaks = iter(_meant_breaks(content))
+        for token, following in pairwise([*tokens, None]):
+            assert token is not None
+            self._add(token, following.content[:1] if following else "", passage)
+            if token.type == "softbreak" and next(breaks, False):
+                passage.close_with(".")
+            if token.type in ("softbreak", "hardbreak"):
+                passage.say(" ")
+
+    def _add(self, token: Token, following: str, passage: Passage) -> None:
+        match token.type:
+            case "text":
+                passage.take(token.content)
+            case "text_special" if token.markup[0] == "\\" and _in_windows_path(passage):
+                passage.take(token.markup)
+            case "text_special":
+                passage.take(token.content, written=token.markup)
+            case "code_inline":
+                passage.take(token.content, code=True)
+            case "em_open" | "em_close" | "strong_open" | "strong_close":
+                if _NOT_EMPHASIS.fullmatch(
+                    f"{passage.last or ' '}{token.markup}{following or ' '}"
+                ):
+                    passage.take(token.markup)
+            case "s_close":
+                passage.say(self._words["struck"])
+            case "hardbreak" if passage.last != ",":
+                passage.close_with(".")
+            case "link_close" if token.markup != "autolink":
+                self._skip_target(passage)
+            case "image":
+                passage.say(f" {self._words['image']} ")
+                passage.take(token.content)
+                self._skip_target(passage)
+            case "html_inline":
+                self._add_tag(token.content, passage)
+
+    def _add_tag(self, written: str, passage: Passage) -> None:
+        name = tag[1].lower() if (tag := _TAG.match(written)) else None
+        if name == "img" and (description := re.search(r'alt="([^"]+)"', written)):
+            passage.say(f" {self._words['image']} ")
+            passage.take(description[1])
+        elif name and name not in self._closed_tags and name not in ("br", "hr"):
+            # As in List<String>, or a tag that is being talked about.
+            passage.take(written)
+        else:
+            passage.skip(written)
+            if name in _LINE_BREAKING_TAGS:
+                passage.close_with(",")
+                passage.say(" ")
+
+    def _skip_target(self, passage: Passage) -> None:
+        if target := _LINK_TARGET.match(
+            self._source, passage.cursor, min(passage.limit, passage.cursor + 3000)
+        ):
+            passage.cursor = target.end()
+
+
+def _in_windows_path(passage: Passage) -> bool:
+    return ":\\" in "".join(passage.characters[-80:]).rpartition(" ")[2]
+
+
+def _meant_breaks(content: str) -> list[bool]:
+    """For each soft line break, whether its writer meant it, rather than ran out of room."""
+    lines = content.split("\n")
+    width = max(_NARROWEST_WRAP, *map(len, lines))
+    return [
+        bool(_NEW_ITEM.match(following.lstrip()))
+        or (
+            len(line) + 1 + len(following.split(" ")[0]) < 0.8 * width
+            and not line.endswith(",")
+            and not _RUNS_ON.match(f"{following.lstrip()} ")
+        )
+        for line, following in pairwise(lines)
+        if not line.endswith(("  ", "\\"))
+    ]

@@ -1,0 +1,101 @@
+"""From any text to the pieces that are spoken one at a time, each tied to its place in it."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sayso_engines import limits
+from sayso_engines.errors import Code, SaysoError
+from sayso_engines.preferences import Pairs
+from sayso_engines.text.languages import language_family
+from sayso_engines.text.markdown import passages
+from sayso_engines.text.rules import rules_for
+from sayso_engines.text.sentences import sentences
+from sayso_engines.text.source import Source
+from sayso_engines.text.words import PAUSES, Word, fragments, joined, with_pause
+
+LONGEST_PIECE = 300
+_CLAUSE_ENDS = (*PAUSES, *"—，、；：")
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A sentence, or part of a long one. One that `opens_block` gets a longer pause before it."""
+
+    start: int
+    end: int
+    words: tuple[Word, ...]
+    opens_block: bool = False
+
+    @property
+    def spoken(self) -> str:
+        return " ".join(word.spoken for word in self.words)
+
+
+def check_length(text: str) -> None:
+    if len(text) > limits.UTTERANCE_CHARACTERS:
+        raise SaysoError(
+            Code.TOO_LARGE,
+            f"The text has {len(text):,} characters, over the limit of "
+            f"{limits.UTTERANCE_CHARACTERS:,} for an utterance. Send it in parts.",
+        )
+
+
+def nothing_to_say() -> SaysoError:
+    return SaysoError(Code.INVALID_ARGUMENT, "There is nothing to say: the text has no words.")
+
+
+def pieces(text: str, language: str, own: Pairs = ()) -> Iterator[Piece]:
+    """`language` is a voice's, such as `en_US`. `own` are the person's pronunciations."""
+    source, language, reached = Source(text), language_family(language), 0
+    rules = rules_for(language, own)
+    for passage in passages(source.text, language):
+        opens_block = passage.opens_block
+        for start, end in sentences(passage, language):
+            runs = list(_runs(joined(fragments(passage, start, end, rules, language))))
+            for run in runs:
+                if not any(map(_is_sayable, run)):
+                    continue
+                if run is runs[-1] and run[-1].spoken.endswith(","):
+                    run[-1] = with_pause(run[-1], ".")
+                words = tuple(_placed(run, source, reached))
+                first, last = _with_markup(text, words[0].start, max(w.end for w in words), reached)
+                yield Piece(first, last, words, opens_block)
+                opens_block, reached = False, last
+
+
+def _runs(words: Iterator[Word]) -> Iterator[list[Word]]:
+    """A long sentence is cut after a clause if one is within reach, or else between words."""
+    run: list[Word] = []
+    length = 0
+    for word in words:
+        if length + len(word.spoken) > LONGEST_PIECE:
+            ends = [at for at, each in enumerate(run, 1) if each.spoken.endswith(_CLAUSE_ENDS)]
+            cut = ends[-1] if ends and ends[-1] > len(run) // 3 else len(run)
+            yield run[:cut]
+            run = run[cut:]
+            length = sum(len(each.spoken) + 1 for each in run)
+        run.append(word)
+        length += len(word.spoken) + 1
+    yield run
+
+
+def _placed(words: list[Word], source: Source, earliest: int) -> Iterator[Word]:
+    for start, end, spoken in words:
+        earliest = max(earliest, source.original_position(start))
+        last = source.original_position(end - 1) + 1 if end > start else earliest
+        yield Word(earliest, max(earliest, last), spoken)
+
+
+def _with_markup(text: str, start: int, end: int, earliest: int) -> tuple[int, int]:
+    """Widened over the marks that touch it, so that the dock shows them in pairs."""
+    while start > earliest and text[start - 1] in "*_`~\"'([":
+        start -= 1
+    while end < len(text) and text[end] in "*_`~\"').!?":
+        end += 1
+    return start, end
+
+
+def _is_sayable(word: Word) -> bool:
+    # Symbols count, since eSpeak names them.
+    return any(unicodedata.category(char)[0] in "LNS" for char in word.spoken)

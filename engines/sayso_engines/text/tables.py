@@ -1,0 +1,17 @@
+"""The shipped tables of rules and words."""
+
+import tomllib
+from functools import cache
+from typing import Any
+
+import sayso_resources
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads(sayso_resources.read(f"text/{name}.toml").decode())
+
+
+def structure_words(language: str) -> dict[str, str]:
+    words: dict[str, dict[str, str]] = table("structure")
+    return words["any"] | words.get(language, {})
