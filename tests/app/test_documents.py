@@ -29,7 +29,7 @@ def test_a_web_page_reads_as_it_shows(sayso, tmp_path, encoding):
 
 def test_a_pdf_reads_in_paragraphs_without_its_page_numbers(sayso, tmp_path, qapp):
     document = QTextDocument()
-    pages = [f"{PROSE} {PROSE} So ends part {number}." for number in range(4)]
+    pages = [f"Part {number}. {PROSE} {PROSE} So ends part {number}." for number in range(4)]
     breaking = '<p style="page-break-before: always">'
     document.setHtml(f"<h1>Minutes</h1><p>{breaking.join(pages)}")
     document.print_(QPdfWriter(str(tmp_path / "a.pdf")))

@@ -28,7 +28,9 @@ def main():
     parser = argparse.ArgumentParser("python -m tests.bench")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--quick", action="store_true", help="small samples, and base alone")
+    parser.add_argument("--model", action="append", help="for clips; by default base and small")
     options = parser.parse_args()
+    models = options.model or (["base"] if options.quick else ["base", "small"])
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     print("| Work | Baseline | Sayso | Result | Target | Met |\n|---|---|---|---|---|---|")
@@ -38,7 +40,7 @@ def main():
             print(f"Skipped {name}: SAYSO_CORPUS is not set.", file=sys.stderr)
             continue
         with tempfile.TemporaryDirectory(prefix="sayso-bench-") as folder:
-            for row in PARTS[name](Setting(Path(folder), options.quick)):
+            for row in PARTS[name](Setting(Path(folder), options.quick, models)):
                 print(row, flush=True)
                 missed |= not row.met
     return int(missed)

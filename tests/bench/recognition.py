@@ -12,14 +12,18 @@ from tests.bench.setting import timed
 from tests.rig.audio import corpus, word_errors
 from tests.rig.product import MODEL, model_library
 
-MODELS = {"full": [MODEL, "small"], "quick": [MODEL]}
 SHORT_SECONDS = 10
 
 
 def english_clips(setting):
     everything = corpus("english")[:: setting.size(full=1, quick=12)]
-    for model in setting.size(**MODELS):
-        entries = [e for e in everything if model == MODEL or e["seconds"] < SHORT_SECONDS]
+    for model in setting.models:
+        # Stock takes long over the larger model, so it gets every other short clip.
+        entries = (
+            everything
+            if model == MODEL
+            else [e for e in everything if e["seconds"] < SHORT_SECONDS][::2]
+        )
         runs = _interleaved(setting, model, entries, greedy={"language": "en", "beam_size": 1})
         short = [run for run in runs if run["seconds"] < SHORT_SECONDS]
         work = f"{len(short)} English clips under 10 s, `{model}`"
@@ -36,7 +40,7 @@ def english_clips(setting):
 
 def multilingual(setting):
     entries = corpus("multilingual")[:: setting.size(full=1, quick=4)]
-    for model in setting.size(**MODELS):
+    for model in setting.models:
         runs = _interleaved(setting, model, entries)
         theirs, ours = (
             sum(run[side]["language"] == run["language"] for run in runs)

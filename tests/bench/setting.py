@@ -20,6 +20,7 @@ from tests.rig.sound import RATE
 class Setting:
     folder: Path
     quick: bool
+    models: list
 
     def size(self, *, full, quick):
         return quick if self.quick else full

@@ -24,6 +24,7 @@ class Decoder:
         self._step = onnx_session(decoder_graph.step_graph(self._weights), threads)
         self._silence = silence
         self._overlaid = 0
+        self._begun: tuple[list[int], Floats] | None = None
         memory = [each.copy() for each in self._project.run(None, {"frames": silence})]
         self._keys, self._values = memory[::2], memory[1::2]
         cache_shape = (POSITIONS * MOST_HYPOTHESES, 2 * silence.shape[1])
@@ -32,8 +33,8 @@ class Decoder:
         self._feeds = {
             f"{name}_{layer}": array
             for name, arrays in (
-                ("keys", self._keys),
-                ("values", self._values),
+                ("keys", [each[:, np.newaxis] for each in self._keys]),
+                ("values", [each[:, np.newaxis] for each in self._values]),
                 ("cache", self._caches),
             )
             for layer, array in enumerate(arrays)
@@ -43,7 +44,7 @@ class Decoder:
 
     def listen_to(self, encoded: Floats) -> None:
         frames = np.concatenate([encoded, self._silence[len(encoded) : self._overlaid]])
-        self._overlaid = len(encoded)
+        self._overlaid, self._begun = len(encoded), None
         memory = self._project.run(None, {"frames": frames})
         for layer, (keys, values) in enumerate(zip(self._keys, self._values, strict=True)):
             keys[:, :, : len(frames)] = memory[2 * layer]
@@ -51,9 +52,12 @@ class Decoder:
 
     def begin(self, prompt: list[int]) -> tuple[Floats, History]:
         """The logits after each token of `prompt`. Earlier histories are void."""
-        self._rows = 0
-        mask = np.triu(np.full((len(prompt), len(prompt)), -np.inf, np.float32), 1)
-        return self._run(prompt, list(range(len(prompt))), [], mask), tuple(range(len(prompt)))
+        if self._begun is None or self._begun[0] != prompt:
+            self._rows = 0
+            mask = np.triu(np.full((len(prompt), len(prompt)), -np.inf, np.float32), 1)
+            self._begun = prompt, self._run(prompt, list(range(len(prompt))), [], mask)
+        self._rows = len(prompt)
+        return self._begun[1].copy(), tuple(range(len(prompt)))
 
     def extend(self, histories: list[History], tokens: list[int]) -> tuple[Floats, list[History]]:
         """Add a token to each history. Returns the logits for what follows each."""

@@ -56,7 +56,7 @@ def step_graph(weights: Weights) -> bytes:
         name = f"{layer}/attention"
         query = graph.linear(graph.norm(state, name), f"{name}/linear_0")
         keys, values = graph.input(f"keys_{number}"), graph.input(f"values_{number}")
-        attended = graph.attend(query, keys, values)
+        attended = graph.attend_row_by_row(query, keys, values)
         state = graph.node("Add", state, graph.linear(attended, f"{name}/linear_2"))
 
         name = f"{layer}/ffn"
@@ -128,11 +128,23 @@ class _Graph:
             )
         ]
 
-    def attend(self, query: str, keys: str, values: str, mask: str | None = None) -> str:
-        scaled = self.node("Mul", query, self._constant(np.float32(HEAD_SIZE**-0.5)))
-        scores = self.node("MatMul", *self.heads(scaled, "q"), keys)
-        scores = self.node("Add", scores, mask) if mask else scores
+    def attend(self, query: str, keys: str, values: str, mask: str) -> str:
+        scores = self.node("Add", self.node("MatMul", self._queries(query), keys), mask)
+        return self._merged(self.node("MatMul", self.node("Softmax", scores), values))
+
+    def attend_row_by_row(self, query: str, keys: str, values: str) -> str:
+        """A product of single rows reads a long matrix in place, where others first copy it."""
+        axis = self._constant([2])
+        scores = self.node("MatMul", self.node("Unsqueeze", self._queries(query), axis), keys)
         by_head = self.node("MatMul", self.node("Softmax", scores), values)
+        return self._merged(self.node("Squeeze", by_head, axis))
+
+    def _queries(self, rows: str) -> str:
+        return self.heads(self.node("Mul", rows, self._constant(np.float32(HEAD_SIZE**-0.5))), "q")[
+            0
+        ]
+
+    def _merged(self, by_head: str) -> str:
         by_row = self.node("Transpose", by_head, perm=[1, 0, 2])
         return self.node("Reshape", by_row, self._constant([-1, self.width]))
 

@@ -120,7 +120,11 @@ class Whisper:
     def _language_chances(self, expected: Expectation) -> dict[str, float]:
         if expected.task.language or not self._core.is_multilingual:
             return {expected.task.language or "en": 1}
-        return self._reader.languages()
+        known = self._vocabulary.languages
+        likeliest = max(known, key=lambda language: expected.weights.get(language, 1))
+        return self._reader.languages(
+            [self._vocabulary.start, known[likeliest], self._tokenizer.transcribe]
+        )
 
     def _read(self, reader: Reader, language: str, task: Task, seconds: float) -> _Attempt:
         vocabulary = self._vocabulary

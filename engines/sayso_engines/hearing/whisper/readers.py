@@ -11,8 +11,8 @@ from sayso_engines.hearing.whisper.search import Reading, Vocabulary, search
 class Reader(Protocol):
     def listen_to(self, encoding: Any) -> None: ...
 
-    def languages(self) -> dict[str, float]:
-        """The probability of each."""
+    def languages(self, likely_prompt: list[int]) -> dict[str, float]:
+        """The probability of each. Reading with `likely_prompt` next may then be quicker."""
 
     def read(self, prompt: list[int], most_tokens: int) -> tuple[Reading, float]:
         """With the probability that nobody speaks."""
@@ -28,8 +28,8 @@ class OnnxReader:
     def listen_to(self, encoding: Any) -> None:
         self._decoder.listen_to(np.array(encoding)[0])
 
-    def languages(self) -> dict[str, float]:
-        logits, _ = self._decoder.begin([self._vocabulary.start])
+    def languages(self, likely_prompt: list[int]) -> dict[str, float]:
+        logits, _ = self._decoder.begin(likely_prompt)
         tokens = self._vocabulary.languages
         return dict(zip(tokens, _softmax(logits[0, list(tokens.values())]).tolist(), strict=True))
 
@@ -56,7 +56,7 @@ class StockReader:
     def listen_to(self, encoding: Any) -> None:
         self._encoding = encoding
 
-    def languages(self) -> dict[str, float]:
+    def languages(self, likely_prompt: list[int]) -> dict[str, float]:
         return {
             name[2:-2]: chance for name, chance in self._core.detect_language(self._encoding)[0]
         }

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayso_engines.hearing.whisper.decoder import MOST_HYPOTHESES, Decoder, History
+from sayso_engines.hearing.whisper.decoder import Decoder, History
 from sayso_engines.hearing.whisper.weights import Floats
 
 # A hypothesis this far below the best, in log probability, is dropped.
-_MARGIN = 4.0
+_MARGIN = 2.0
+_WIDTH = 3
 _LATEST_FIRST_TIMESTAMP = 50
 
 
@@ -51,7 +52,7 @@ def search(
             for token, gain in _next_tokens(row, reading.tokens, vocabulary)
         ]
         options.sort(reverse=True)
-        options = [each for each in options[:MOST_HYPOTHESES] if each[0] > options[0][0] - _MARGIN]
+        options = [each for each in options[:_WIDTH] if each[0] > options[0][0] - _MARGIN]
         finished += [
             Reading(beam[parent].tokens, total, ended=True)
             for total, parent, token in options
