@@ -8,7 +8,7 @@ from sayso_engines.facade import Engines
 from sayso_engines.preferences import Preferences
 from tests.rig.product import MODEL, OTHER_VOICE, VOICE, Sayso, model_library
 from tests.rig.screen import desktop
-from tests.rig.sound import recorded_speakers
+from tests.rig.sound import quiet_room, recorded_speakers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -45,6 +45,12 @@ def sound_card():
 def speakers(sound_card):
     sound_card.forget()
     return sound_card
+
+
+@pytest.fixture(scope="module")
+def mouth(sound_card):
+    with quiet_room(sound_card.variables) as mouth:
+        yield mouth
 
 
 @pytest.fixture(scope="session")

@@ -25,6 +25,12 @@ class Client:
         port = instance.running_port()
         return None if port is None else cls(port, agent, patience)
 
+    @classmethod
+    def running(cls) -> Self:
+        if client := cls.find():
+            return client
+        raise SaysoError(Code.NOT_RUNNING, "Sayso is not running. Start `sayso` or `sayso serve`.")
+
     def call(
         self, method: str, path: str, body: Json | None = None, progress: Progress | None = None
     ) -> Json:

@@ -1,9 +1,13 @@
 """Where Sayso keeps its files, and how it writes the small ones."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+
+_DRAFT = ".sayso-draft"
 
 
 def settings_file() -> Path:
@@ -32,7 +36,7 @@ def write_whole(path: Path, text: str, mode: int = 0o600) -> None:
 
     path = path.resolve()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=_DRAFT)
     draft = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:
@@ -43,6 +47,15 @@ def write_whole(path: Path, text: str, mode: int = 0o600) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts() -> None:
+    """Those that a killed process left. A fresh one may still be in use."""
+    for folder in (state_folder(), settings_file().parent):
+        for draft in folder.glob(f".*{_DRAFT}"):
+            with suppress(OSError):
+                if draft.stat().st_mtime < time.time() - 60:
+                    draft.unlink()
 
 
 def _moved(variable: str, default: Path) -> Path:

@@ -1,105 +1,152 @@
 """The settings file, which a person edits and Sayso leaves as they wrote it."""
 
 import locale
+import re
 import sys
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from filelock import FileLock
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from sayso import places
+from sayso.desktop import chords
 from sayso.text_files import decoded
 from sayso_engines import limits
+from sayso_engines.callers import MicrophonePermission
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.models.catalog import DEFAULT_MODEL, DEFAULT_VOICE
 from sayso_engines.preferences import Preferences
-from sayso_engines.text.languages import language_family
 from sayso_server.access import Access
-from sayso_server.runner import DEFAULT_PORT
 
+Keys = tuple[str, ...]
+# macOS uses Ctrl+Alt+Space to change the keyboard layout.
+_DICTATE = "ctrl+shift+space" if sys.platform == "darwin" else "ctrl+alt+space"
 _TEMPLATE = f"""\
-# Sayso reads this file when it starts. The commented lines show the defaults.
+# Changes to this file apply at once. docs/settings.md lists every setting; for example:
+#
+#   voice = "{DEFAULT_VOICE}"
+#   speed = 1.2
+#   model = "{DEFAULT_MODEL}"
+#   vocabulary = ["Kubernetes", "Siobhan"]
+#
+#   [pronunciations]
+#   SQL = "sequel"
+
 format = 1
-
-# voice = "{DEFAULT_VOICE}"
-# speed = 1.0
-# model = "{DEFAULT_MODEL}"
-# languages = ["en"]  # those you speak; by default the system's, and English
-# device = "auto"
-# access = "control"
-# port = {DEFAULT_PORT}
-
-# [agents.claude-code]
-# voice = "en_US-john-medium"
-# speed = 1.2
 """
 
 
-class AgentSettings(BaseModel):
+def _hotkey(written: str) -> str:
+    if written:
+        chords.parse(written)
+    return written
+
+
+Hotkey = Annotated[str, AfterValidator(_hotkey)]
+Speed = Annotated[float, Field(ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED)]
+
+
+class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+
+class AgentSettings(_Table):
     voice: str | None = None
-    speed: float | None = Field(default=None, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED)
+    speed: Speed | None = None
+    microphone: MicrophonePermission = "ask"
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class Hotkeys(_Table):
+    dictate: Hotkey = _DICTATE
+    stop: Hotkey = "ctrl+alt+shift+s"
+    read: Hotkey = "ctrl+alt+shift+r"
 
+
+class Settings(_Table):
     format: Literal[1] = 1
     voice: str = DEFAULT_VOICE
-    speed: float = Field(default=1, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED)
+    speed: Speed = 1
     model: str = DEFAULT_MODEL
-    languages: list[str] = Field(default_factory=lambda: [_system_language(), "en"])
+    languages: list[str] = Field(
+        default_factory=lambda: list(dict.fromkeys([_system_language(), "en"]))
+    )
     device: Literal["auto", "cpu"] = "auto"
     access: Access = "control"
     port: int | None = Field(default=None, ge=0, le=65535)
-    pronunciations: dict[str, str] = {}
-    agents: dict[str, AgentSettings] = {}
+    output_device: str | None = None
+    input_device: str | None = None
+    lead_in: float | None = Field(default=None, ge=0, le=3)
+    theme: Literal["system", "light", "dark"] = "system"
+    history: bool = True
+    history_days: int = Field(default=30, ge=1, le=36500)
+    vocabulary: list[str] = Field(default_factory=list)
+    replacements: dict[str, str] = Field(default_factory=dict)
+    pronunciations: dict[str, str] = Field(default_factory=dict)
+    hotkeys: Hotkeys = Hotkeys()
+    agents: dict[str, AgentSettings] = Field(default_factory=dict)
 
     def agent(self, name: str) -> AgentSettings:
         return self.agents.get(name, AgentSettings())
 
     def preferences(self) -> Preferences:
-        languages = tuple(map(language_family, self.languages))
         return Preferences(
             self.voice,
             self.model,
             self.speed,
-            languages,
-            self.device == "auto",
-            tuple(self.pronunciations.items()),
+            tuple(self.languages),
+            try_cuda=self.device == "auto",
+            pronunciations=tuple(self.pronunciations.items()),
+            vocabulary=tuple(self.vocabulary),
+            replacements=tuple(self.replacements.items()),
+            output_device=self.output_device,
+            input_device=self.input_device,
+            lead_in=self.lead_in,
         )
 
 
 def load(**overrides: object) -> Settings:
     """The file's settings, under any of `overrides` that are not None."""
+    document = _document()
     given = {name: value for name, value in overrides.items() if value is not None}
     try:
-        return Settings.model_validate(_document().unwrap() | given)
+        return Settings.model_validate(document.unwrap() | given)
     except ValidationError as error:
-        fault = error.errors()[0]
-        name = ".".join(map(str, fault["loc"]))
-        if fault["type"] == "extra_forbidden":
-            known = (AgentSettings if name.startswith("agents.") else Settings).model_fields
-            problem = f"there is no such setting. There are: {', '.join(known)}"
-        elif name == "format":
-            problem = "this Sayso reads format 1. Upgrade Sayso"
-        else:
-            problem = fault["msg"]
-        where = f"--{name}" if name in given else f"{places.settings_file()}: {name}"
-        raise SaysoError(Code.INVALID_ARGUMENT, f"{where}: {problem}.") from None
+        keys, problem = _fault(error)
+        if keys[0] in given:
+            raise SaysoError(Code.INVALID_ARGUMENT, f"--{keys[0]}: {problem}.") from None
+        raise mistake(keys, f"{problem}.") from None
 
 
-def save(keys: tuple[str, ...], value: object) -> None:
-    document = _document()
-    table: Any = document
-    for depth, key in enumerate(keys[:-1], start=2):
-        if key not in table:
-            table[key] = tomlkit.table(is_super_table=depth < len(keys))
-        table = table[key]
-    table[keys[-1]] = value
-    places.write_whole(places.settings_file(), document.as_string())
+def mistake(keys: Keys, problem: str) -> SaysoError:
+    """An error that gives the line of the file at which `keys` is set."""
+    path, position = places.settings_file(), 0
+    text = _document().as_string()
+    for key in keys:
+        named = re.compile(rf"""(?m)^[^#\n]*?(?<![\w-])(?={re.escape(key)}["']?\s*[=.\]])""")
+        position = (
+            found.end()
+            if (found := named.search(text, text.rfind("\n", 0, position) + 1))
+            else position
+        )
+    line = text.count("\n", 0, position) + 1
+    return SaysoError(Code.INVALID_ARGUMENT, f"{path}, line {line}: {'.'.join(keys)}: {problem}")
+
+
+def save(keys: Keys, value: object) -> None:
+    """None goes back to the default. A file with a mistake in it is not touched."""
+    with FileLock(places.state_file("settings.lock")):
+        load()
+        document = _document()
+        _put(document, keys, value)
+        try:
+            Settings.model_validate(document.unwrap())
+        except ValidationError as error:
+            raise SaysoError(
+                Code.INVALID_ARGUMENT, f"{'.'.join(keys)}: {_fault(error)[1]}."
+            ) from None
+        places.write_whole(places.settings_file(), document.as_string())
 
 
 def create_if_missing() -> None:
@@ -107,12 +154,49 @@ def create_if_missing() -> None:
         places.write_whole(places.settings_file(), _TEMPLATE)
 
 
+def _put(table: Any, keys: Keys, value: object) -> None:
+    key, old = keys[0], table.get(keys[0])
+    if keys[1:]:
+        if old is None and value is not None:
+            table[key] = tomlkit.table(is_super_table=len(keys) > 2)
+        if key in table:
+            _put(table[key], keys[1:], value)
+    elif value is None:
+        table.pop(key, None)
+    elif isinstance(old, dict) and isinstance(value, dict):
+        # Entry by entry, here and below, so that comments beside the others stay.
+        for name in [*old, *value]:
+            _put(old, (name,), value.get(name))
+    elif (
+        isinstance(old, list)
+        and isinstance(value, list)
+        and [e for e in old if e in value] == value[: len([e for e in old if e in value])]
+    ):
+        for gone in [each for each in old if each not in value]:
+            old.remove(gone)
+        old.extend(value[len(old) :])
+    elif old != value:
+        table[key] = value
+
+
+def _fault(error: ValidationError) -> tuple[Keys, str]:
+    fault = error.errors()[0]
+    keys = tuple(key for key in fault["loc"] if isinstance(key, str))
+    if fault["type"] == "extra_forbidden":
+        known = Settings if len(keys) == 1 else Hotkeys if keys[0] == "hotkeys" else AgentSettings
+        return keys, f"there is no such setting. There are: {', '.join(known.model_fields)}"
+    if keys == ("format",):
+        return keys, "this Sayso reads format 1. Upgrade Sayso"
+    return keys, fault["msg"].removeprefix("Value error, ")
+
+
 def _system_language() -> str:
+    name = locale.setlocale(locale.LC_CTYPE)
     if sys.platform == "win32":
         import ctypes
 
-        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
-    return locale.setlocale(locale.LC_CTYPE)
+        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "en")
+    return found[0] if (found := re.match("[a-z]{2,3}(?![a-z])", name)) else "en"
 
 
 def _document() -> tomlkit.TOMLDocument:

@@ -10,6 +10,8 @@ from sayso_engines.errors import Code, SaysoError, quoted
 
 FORMAT = 1
 PREFIX = "sayso_"
+# What settings call the holder of the owner's token.
+OWNER = "owner"
 _FILE = "tokens.json"
 
 
@@ -38,7 +40,7 @@ def presented_by(agent: str | None) -> str:
 
 def agent_token(agent: str) -> str:
     """Made if the agent has none."""
-    if not re.fullmatch(r"\w[\w .-]{0,39}", agent):
+    if agent == OWNER or not re.fullmatch(r"\w[\w .-]{0,39}", agent):
         raise SaysoError(
             Code.INVALID_ARGUMENT,
             f"{quoted(agent)} cannot name an agent. Use up to 40 letters, digits and dashes.",

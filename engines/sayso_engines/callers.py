@@ -1,6 +1,9 @@
 """Who is asking."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+MicrophonePermission = Literal["ask", "always", "never"]
 
 
 @dataclass(frozen=True)
@@ -11,4 +14,5 @@ class Caller:
     agent: str | None = None
     voice: str | None = None
     speed: float | None = None
+    microphone: MicrophonePermission = "ask"
     project: str | None = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sayso_engines.errors import Code, SaysoError, explained
-from sayso_engines.models.library import Collection
+from sayso_engines.models.library import SPEAKER_MARK, Collection
 from sayso_engines.models.sources import InstallProgress
 from sayso_engines.models.store import Installed
 from sayso_engines.pool import Pool
@@ -64,8 +64,15 @@ class Default:
                 f"Sayso is still installing the {now.kind} {name}{done}. Try again in a moment.",
             ) from None
 
+    def check_known(self, name: str) -> None:
+        """A mistyped default is an error now, rather than a download that fails for ever."""
+        try:
+            self._collection.find(name)
+        except SaysoError as error:
+            if error.code == Code.NOT_FOUND:
+                raise
+
     def choose(self, name: str) -> None:
-        self._collection.find(name)
         with self._lock:
             self.readiness = Readiness(self._collection.kind, name)
         self._changed()
@@ -82,7 +89,7 @@ class Default:
 
         try:
             if not self._collection.has(name):
-                self._collection.install(name, report)
+                self._collection.install(name.partition(SPEAKER_MARK)[0], report)
         except Exception as error:
             problem = (
                 f"{explained(error, 'Installing')} "

@@ -12,10 +12,13 @@ from sayso_engines.audio.speaker import Speaker
 from sayso_engines.callers import Caller
 from sayso_engines.changes import Changes
 from sayso_engines.defaults import Default, Readiness, Warmer
-from sayso_engines.errors import SaysoError
+from sayso_engines.errors import Code, SaysoError
 from sayso_engines.hearing.heard import Task
 from sayso_engines.hearing.recogniser import Recogniser
 from sayso_engines.hearing.transcription import Transcriber, Transcription, TranscriptionRequest
+from sayso_engines.hearing.voice_activity import silero
+from sayso_engines.listening.listener import Action, Listener, OpenEar
+from sayso_engines.listening.turn import Turn, TurnState
 from sayso_engines.models.library import Models, Voices
 from sayso_engines.pool import Pool
 from sayso_engines.preferences import Preferences
@@ -36,6 +39,7 @@ class Snapshot:
     voice: Readiness
     model: Readiness
     transcribing: int
+    turn: TurnState | None = None
 
     @property
     def ready(self) -> bool:
@@ -58,12 +62,18 @@ class Engines:
         self._preferences = preferences
         self._changes = Changes[None]()
         self._loaded_voices = Pool(Voice)
-        self._loaded_models = Pool(partial(Recogniser, try_cuda=preferences.try_cuda))
+        self._loaded_models = Pool(
+            lambda model: Recogniser(model, try_cuda=self._preferences.try_cuda)
+        )
         self._transcriber = Transcriber(self._loaded_models)
         self.voice = Default(preferences.voice, self.voices, self._loaded_voices, self._changed)
         self.model = Default(preferences.model, self.models, self._loaded_models, self._changed)
+        self.listener = Listener(
+            self.queue, self._open_speaker, lambda: self._preferences.input_device
+        )
+        self.transcripts = self._transcriber.endings
         self._composer = Composer(self.voices, self.voice, preferences)
-        self._warmer = Warmer([self.voice, self.model], self._warm_text_rules)
+        self._warmer = Warmer([self.voice, self.model], self._warm_the_rest)
         self._threads: list[threading.Thread] = []
 
     def start_speech(self) -> None:
@@ -87,6 +97,7 @@ class Engines:
 
     def close(self) -> None:
         self._warmer.close()
+        self.listener.close()
         self._transcriber.close()
         self.queue.close()
         for thread in self._threads:
@@ -95,11 +106,13 @@ class Engines:
         self._loaded_voices.close()
 
     def snapshot(self) -> Snapshot:
+        turn = self.listener.shown()
         return Snapshot(
             self.queue.state(),
             self.voice.readiness,
             self.model.readiness,
             self._transcriber.running,
+            turn.state if turn else None,
         )
 
     @contextmanager
@@ -113,6 +126,7 @@ class Engines:
             self._changes.listening(listener),
             self.queue.state_changes.listening(listener),
             self._transcriber.changes.listening(listener),
+            self.listener.changes.listening(listener),
         ):
             yield
 
@@ -121,8 +135,21 @@ class Engines:
         loaded = self._loaded_models.peek(self.model.name)
         return (loaded.device, loaded.cuda_problem) if loaded else (None, None)
 
-    def choose_voice(self, name: str) -> None:
-        self.voice.choose(name)
+    def apply(self, preferences: Preferences) -> None:
+        """A default that is not installed is fetched. One that is unknown changes nothing."""
+        self.voice.check_known(preferences.voice)
+        self.model.check_known(preferences.model)
+        old, self._preferences = self._preferences, preferences
+        self._composer.preferences = preferences
+        if preferences.voice != old.voice:
+            self.voice.choose(preferences.voice)
+        if preferences.try_cuda != old.try_cuda:
+            self._loaded_models.unload_unused()
+        if (preferences.model, preferences.try_cuda) != (old.model, old.try_cuda):
+            self.model.choose(preferences.model)
+        self.retry_defaults()
+
+    def retry_defaults(self) -> None:
         self._warmer.wake()
 
     def speak(
@@ -151,21 +178,59 @@ class Engines:
         """Start on `file`, which is closed when the work ends or cannot start."""
         with ExitStack() as unless_started:
             unless_started.enter_context(file)
-            likely = tuple(
-                map(language_family, task.likely_languages or self._preferences.languages)
+            request = TranscriptionRequest(
+                file, name, self.model.resolve(model), self._personal(task)
             )
-            task = replace(task, likely_languages=likely)
-            request = TranscriptionRequest(file, name, self.model.resolve(model), task)
             job = self._transcriber.start(request)
             unless_started.pop_all()
         return job
 
+    def listen(
+        self,
+        caller: Caller,
+        prompt: str | None,
+        patience: float,
+        language: str | None,
+        *,
+        ask_first: bool,
+    ) -> Turn:
+        """`patience` is how many seconds to wait for the first word."""
+        if "meeting" in self.queue.state().holds:
+            raise SaysoError(
+                Code.BUSY, "The person is holding speech and cannot talk now. Ask in writing."
+            )
+        question = self._composer.whole(prompt, caller) if prompt and prompt.strip() else None
+        if prompt and question:
+            self._composer.recent.note(caller.agent, prompt)
+        return self.listener.listen(
+            caller, question, patience, self._live_ear(language), ask_first=ask_first
+        )
+
+    def dictate(self, action: Action) -> Turn | None:
+        """The latest dictation, whose text is announced in `listener.endings`."""
+        return self.listener.dictate(action, partial(self._live_ear, None))
+
     def _open_speaker(self) -> Speaker:
         return Speaker(self._preferences.output_device, self._preferences.lead_in)
 
-    def _warm_text_rules(self) -> None:
+    def _warm_the_rest(self) -> None:
         with suppress(SaysoError):
             self._composer.whole("These words warm the rules up.", Caller(""))
+            self._transcriber.decoders.warm_up()
+            silero()
+
+    def _personal(self, task: Task) -> Task:
+        chosen = self._preferences
+        return replace(
+            task,
+            likely_languages=tuple(map(language_family, task.likely_languages or chosen.languages)),
+            terms=task.terms + chosen.vocabulary,
+            replacements=chosen.replacements,
+        )
+
+    def _live_ear(self, language: str | None) -> OpenEar:
+        task = self._personal(Task(language))
+        return partial(self._transcriber.ear, self.model.resolve(None), task, live=True)
 
     def _changed(self) -> None:
         self._changes.announce(None)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
-from sayso_engines.models.store import Installed
+from sayso_engines.models.store import Installed, damaged, is_corrupt
 
 IDLE_SECONDS = 300
 
@@ -46,7 +46,7 @@ class Pool(Generic[T]):
         try:
             with slot.loading:
                 if slot.loaded is None:
-                    slot.loaded = self._load(installed)
+                    slot.loaded = self._load_or_explain(installed)
             yield slot.loaded
         finally:
             with self._lock:
@@ -62,6 +62,11 @@ class Pool(Generic[T]):
         with self.using(installed):
             pass
 
+    def unload_unused(self) -> None:
+        self._kept = None
+        for name in tuple(self._slots):
+            self._unload_if_idle(name)
+
     def close(self) -> None:
         with self._lock:
             slots, self._slots = self._slots, {}
@@ -70,6 +75,14 @@ class Pool(Generic[T]):
                 slot.idle_timer.cancel()
             if slot.loaded:
                 slot.loaded.close()
+
+    def _load_or_explain(self, installed: Installed) -> T:
+        try:
+            return self._load(installed)
+        except Exception:
+            if is_corrupt(installed):
+                raise damaged(installed.kind, installed.id) from None
+            raise
 
     def _restart_timer(self, name: str) -> None:
         if (slot := self._slots.get(name)) is None:

@@ -10,9 +10,13 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import Any, ParamSpec, Protocol, TypeVar, cast
+from multiprocessing import reduction
+from typing import Any, BinaryIO, ParamSpec, TypeVar, cast
 
 from sayso_engines.errors import Code, SaysoError, explained
+
+if sys.platform == "win32":
+    import msvcrt
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,8 +25,10 @@ R = TypeVar("R")
 class Worker:
     """Runs module-level functions, one at a time."""
 
-    def __init__(self, job: str) -> None:
+    def __init__(self, job: str, patience: float | None = None) -> None:
+        """A call that takes longer than `patience` seconds counts as a crash."""
         self._job = job
+        self._patience = patience
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, job), daemon=True)
@@ -34,8 +40,25 @@ class Worker:
         return self._process.is_alive()
 
     def call(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        return cast(R, self._call((function, args, kwargs), None))
+
+    def call_with_file(
+        self, function: Callable[[BinaryIO, str], R], file: BinaryIO, name: str
+    ) -> R:
+        """The child gets the open file itself, which may have no path."""
+        descriptor = file.fileno()
+        file.flush()
+        return cast(R, self._call((function, (name,), {}), descriptor))
+
+    def _call(self, errand: tuple[Any, ...], descriptor: int | None) -> object:
         try:
-            self._pipe.send((function, args, kwargs))
+            self._pipe.send((*errand, descriptor is not None))
+            if descriptor is not None:
+                if sys.platform == "win32":
+                    descriptor = msvcrt.get_osfhandle(descriptor)
+                reduction.send_handle(self._pipe, descriptor, self._process.pid or 0)
+            if not self._pipe.poll(self._patience):
+                raise TimeoutError
             reply = self._pipe.recv()
         except (EOFError, OSError):
             self.close()
@@ -46,28 +69,28 @@ class Worker:
             ) from None
         if isinstance(reply, SaysoError):
             raise reply
-        return cast(R, reply)
+        return reply
 
     def close(self) -> None:
         self._process.kill()
         self._process.join()
 
 
-class _Pipe(Protocol):
-    def send(self, obj: Any) -> None: ...
-    def recv(self) -> Any: ...
-
-
-def _serve(pipe: _Pipe, job: str) -> None:
+def _serve(pipe: Any, job: str) -> None:
     # Ctrl-C reaches the whole process group, and the parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _lower_priority()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     while True:
         try:
-            function, args, kwargs = pipe.recv()
+            function, args, kwargs, has_file = pipe.recv()
         except EOFError:
             return
+        if has_file:
+            descriptor = reduction.recv_handle(pipe)
+            if sys.platform == "win32":
+                descriptor = msvcrt.open_osfhandle(descriptor, os.O_RDONLY)
+            args = (os.fdopen(descriptor, "rb"), *args)
         try:
             reply = function(*args, **kwargs)
         except Exception as error:

@@ -13,5 +13,5 @@ def require(needed: Access, granted: Access, action: str) -> None:
         raise SaysoError(
             Code.FORBIDDEN,
             f"Sayso is running with {granted} access, which does not allow {action}. "
-            f"The person can restart it with --access {needed}.",
+            f"The person can change that in its window, or restart it with --access {needed}.",
         )

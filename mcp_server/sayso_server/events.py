@@ -28,7 +28,8 @@ async def stream(service: Service, token: str) -> AsyncIterator[bytes]:
     with engines.queue.status_changes.listening(backlog.append), engines.watching(changed.set):
         while len(backlog) < _LONGEST_BACKLOG and service.identify(token):
             status = Status.of(service)
-            news = [Utterance.of(backlog.popleft(), status.speech.paused) for _ in tuple(backlog)]
+            queue = engines.queue.state()
+            news = [Utterance.of(backlog.popleft(), queue) for _ in tuple(backlog)]
             for utterance in news:
                 yield event("utterance", utterance.model_dump(mode="json"))
             if status != sent:

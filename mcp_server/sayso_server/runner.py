@@ -44,6 +44,7 @@ class ServerThread:
             self._closed = True
             self._ask_to_exit()
         self._thread.join(timeout=5)
+        self._listener.close()
 
     def _run(self) -> None:
         # The MCP SDK takes over a second to import, which the tray icon should not wait for.

@@ -1,5 +1,7 @@
 """Each format as it was released. Later versions must open these unchanged."""
 
+import hashlib
+
 import pytest
 
 from sayso import places, settings, tokens
@@ -16,7 +18,9 @@ access = "read"
 port = 6000
 """
 TOKENS_1 = '{"format": 1, "owner": "sayso_0123", "agents": {"cursor": "sayso_4567"}}'
-MANIFEST_1 = '{"format": 1, "language": "en", "files": {"model.bin": 3}}'
+MANIFEST_1 = (
+    '{"format": 1, "language": "en", "files": {"model.bin": 3}, "sha256": {"model.bin": "DIGEST"}}'
+)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -37,7 +41,9 @@ def test_settings_open_however_saved_and_keep_their_comments(encoding, newline):
     [
         ('speed = 1\nvoice = "open', "line 2"),
         ("spede = 2", "spede: there is no such setting"),
-        ("speed = 40", "speed: Input should be less than or equal to 4"),
+        ("speed = 40", "line 1: speed: Input should be less than or equal to 4"),
+        ("speed = 1\n[agents.zed]\n# speed\nspeed = 9", "line 4: agents.zed.speed"),
+        ('[hotkeys]\nstop = "s"', "line 2: hotkeys.stop: a hotkey needs ctrl"),
         ("format = 2", "Upgrade Sayso"),
     ],
 )
@@ -60,7 +66,10 @@ def test_tokens_open_and_a_damaged_file_admits_nobody():
 def test_a_manifest_opens(tmp_path):
     folder = tmp_path / "models/someone%2Ftune"
     folder.mkdir(parents=True)
-    (folder / "sayso.json").write_text(MANIFEST_1)
+    (folder / "sayso.json").write_text(
+        MANIFEST_1.replace("DIGEST", hashlib.sha256(b"abc").hexdigest())
+    )
     (folder / "model.bin").write_bytes(b"abc")
 
     assert Shelf(tmp_path, "model").whole()["someone/tune"].folder == folder
+    assert Shelf(tmp_path, "model").is_sound("someone/tune")

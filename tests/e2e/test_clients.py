@@ -27,7 +27,7 @@ def served(tmp_path_factory, library, sound_card):
     clients = ("claude", "codex", "gemini", "mcp-inspector", "conformance")
     with (
         island(Sayso(folder / "sayso", library), folder / "home", *clients) as place,
-        place.serving("serve"),
+        place.serving("serve", "--access", "full"),
         place.spawn(
             "python", RIG / "scripted_model.py", 8099, SAY, REPLY, stdout=subprocess.PIPE
         ) as model,
@@ -146,7 +146,7 @@ def test_the_inspector_calls_every_tool(served, engines):
         return json.JSONDecoder().raw_decode(said, said.index("{"))[0]
 
     clip = save(served.home / "clip.wav", spoken(engines, SAY))
-    arguments = {"speak": ["text=Hello"], "transcribe": [f"path={clip}"]}
+    arguments = {"speak": ["text=Hello"], "transcribe": [f"path={clip}"], "listen": ["timeout=1"]}
     results = {
         tool["name"]: inspect(
             *("--method", "tools/call", "--tool-name", tool["name"]),

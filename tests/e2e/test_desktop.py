@@ -19,12 +19,12 @@ field.returnPressed.connect(lambda: print(field.text(), flush=True))
 field.show()
 application.exec()
 """
-BUTTONS_FROM_RIGHT = {"stop": 31, "skip": 63, "pause": 95}
+BUTTONS_FROM_RIGHT = {"stop": 106, "skip": 134, "pause": 190}
 
 
 def click_dock(screen, button):
     x, y, width, _ = screen.geometry(until(lambda: screen.window("Sayso dock")))
-    screen.click(x + width - BUTTONS_FROM_RIGHT[button], y + 23)
+    screen.click(x + width - BUTTONS_FROM_RIGHT[button], y + 24)
 
 
 def test_the_dock_works_without_ever_taking_the_keyboard(app, screen):
@@ -48,7 +48,7 @@ def test_the_dock_works_without_ever_taking_the_keyboard(app, screen):
         until(lambda: app.status()["speech"]["paused"])
         type_on("paused ")
         x, y, _, _ = screen.geometry(dock)
-        screen.drag((x + 60, y + 60), (x - 40, y + 10))
+        screen.drag((x + 120, y + 60), (x + 20, y + 10))
         until(lambda: screen.geometry(dock)[:2] == (x - 100, y - 50))
         type_on("dragged ")
         click_dock(screen, "pause")
@@ -81,7 +81,7 @@ def test_the_tray_menu_does_all_that_it_offers(sayso):
             until(lambda: app.status()["voice"]["id"] != VOICE and app.status()["ready"])
             saved = (sayso.home / "settings.toml").read_text()
             assert tomllib.loads(saved)["voice"] == app.status()["voice"]["id"]
-            assert "# speed" in saved
+            assert "#   speed" in saved
 
             screen.choose_from_tray("copy")
             assert until(screen.clipboard) == (

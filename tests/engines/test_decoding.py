@@ -5,7 +5,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from sayso_engines.audio.decoding import RATE, Recording, open_regular_file
+from sayso_engines.audio import RATE
+from sayso_engines.audio.decoding import Recording
+from sayso_engines.audio.files import open_regular_file
 from sayso_engines.errors import Code, SaysoError
 from tests.rig.audio import save
 

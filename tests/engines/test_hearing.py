@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from sayso_engines.audio.decoding import open_regular_file
+from sayso_engines.audio.files import open_regular_file
 from sayso_engines.errors import Code
 from sayso_engines.hearing.heard import Task
 from tests.rig import until

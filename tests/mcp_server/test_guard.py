@@ -56,7 +56,16 @@ def test_a_stranger_is_refused_before_the_body_is_sent(app):
 @pytest.mark.anyio
 async def test_read_access_lists_and_does_no_more(sayso):
     with sayso.started("serve", "--access", "read", model="tiny", ready=False) as app:
-        for route in ("speak", "stop", "transcribe", "pause", "resume", "skip"):
+        for route in (
+            "speak",
+            "stop",
+            "transcribe",
+            "pause",
+            "resume",
+            "skip",
+            "listen",
+            "announce",
+        ):
             assert app.refusal(route)["status"] == 403
         async with app.mcp() as client:
             assert not (await client.call_tool("list_voices")).is_error

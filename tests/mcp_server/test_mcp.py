@@ -34,11 +34,11 @@ async def test_tools_are_named_and_described_for_every_client(app, era):
     async with app.mcp(era) as client:
         tools = (await client.list_tools()).tools
 
-    assert {t.name for t in tools} == {"transcribe", "speak", "stop", "list_models", "list_voices"}
+    assert " ".join(t.name for t in tools) == "transcribe speak stop listen list_models list_voices"
     for tool in tools:
         assert re.fullmatch("[a-zA-Z0-9_-]{1,64}", tool.name)
         assert tool.output_schema["properties"]
-        assert tool.annotations.read_only_hint is (tool.name not in ("speak", "stop"))
+        assert tool.annotations.read_only_hint is (tool.name not in ("speak", "stop", "listen"))
         assert tool.annotations.destructive_hint is tool.annotations.open_world_hint is False
 
 

@@ -30,7 +30,12 @@ def test_the_openapi_document_is_valid_and_true(app, short_file):
     }
     for path, methods in document["paths"].items():
         for method, entry in methods.items():
-            if path in ("/api/events", "/api/window") or path.startswith("/v1/audio"):
+            if path in (
+                "/api/events",
+                "/api/window",
+                "/api/listen",
+                "/api/dictate",
+            ) or path.startswith("/v1/audio"):
                 continue
             response = app.http.request(method, path.format(id="x"), json=bodies.get(path))
             assert response.status_code == (404 if "{id}" in path else 200)

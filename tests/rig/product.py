@@ -36,6 +36,7 @@ class Sayso:
         self.environment = {**os.environ, "SAYSO_HOME": str(home), "SAYSO_MODELS": str(models)}
         self.environment.update(variables)
         home.mkdir(parents=True, exist_ok=True)
+        (home / "desktop.json").write_text('{"format": 1, "welcomed": true}')
 
     def run(self, *words, stdin=b"", check=True):
         command = [self.program, *map(str, words)]

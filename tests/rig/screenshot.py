@@ -1,36 +1,155 @@
-"""Retakes docs/screenshot.png from the running app."""
+"""Retakes the pictures in docs/: `python -m tests.rig.screenshot [FOLDER]`.
 
+With a folder, it fills that with every page and dock state instead, light and dark, with long,
+right-to-left and CJK text. QT_SCALE_FACTOR sets the density; the docs use 2.
+"""
+
+import os
+import sys
 import tempfile
+import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
-from tests.rig import until
-from tests.rig.product import MODEL, OTHER_VOICE, ROOT, VOICE, Sayso, model_library
-from tests.rig.screen import SIZE, desktop
-from tests.rig.sound import recorded_speakers
+from PySide6.QtWidgets import QApplication
 
-REPORT = (
-    "I have finished the refactor of the payment module. All 214 tests pass, and the pull "
-    "request is ready whenever you want to look at it."
-)
+from sayso import tokens
+from sayso.agents import clients, linking, links
+from sayso.ui.commands import Notice
+from sayso.ui.window.window import PAGES
+from sayso_engines.callers import Caller
+from sayso_engines.defaults import Readiness
+from sayso_engines.facade import Engines
+from sayso_engines.preferences import Preferences
+from tests.rig.audio import save, spoken
+from tests.rig.desk import click, eventually, running_shell
+from tests.rig.product import MODEL, OTHER_VOICE, ROOT, VOICE, model_library
+from tests.rig.screen import desktop
+from tests.rig.sound import quiet_room, recorded_speakers
+
+IN_THE_DOCS = {"light-dock-queue": "dock.png", "light-Agents": "window.png"}
+REPORT = "I fixed the retry bug in `payments/client.py`, and all 214 tests pass. It is ready."
+NOTE = "We agreed to release on Friday. Anna will write the notes, and Tom will check the upgrade."
+AWKWARD = {
+    "long": (
+        "An agent with a name that is far too long for the dock",
+        "A very long sentence <img src=x> " * 9,
+    ),
+    "rtl": (
+        "סוכן",
+        "כל הבדיקות עברו, והענף מוכן לסקירה שלך ב-GitHub. لقد اكتملت جميع الاختبارات بنجاح",
+    ),
+    "cjk": (
+        "助手",
+        "测试已经全部通过，分支可以合并了。テストに合格しました。모든 테스트를 통과했습니다.",
+    ),
+}
+
+
+def settle(seconds=0.5):
+    deadline = time.monotonic() + seconds
+    eventually(lambda: time.monotonic() > deadline)
+
+
+def dock_states(shell, mouth, answer):
+    engines, dock = shell.commands.engines, shell.dock
+    claude = Caller("Claude Code", "claude-code", project="shop")
+    engines.speak("Shall I delete the old branch as well?", Caller("Cursor", "cursor"))
+    settle(1)
+    engines.queue.stop()
+    said = engines.speak(REPORT, claude)
+    engines.speak("The migration has finished on staging.", Caller("Codex", "codex"))
+    eventually(lambda: engines.queue.find(said.id).progress > 0.55)
+    yield "speaking"
+    dock.show_queue()
+    yield "queue"
+    dock.show_queue(False)
+    engines.queue.set_paused(True)
+    settle()
+    now = engines.snapshot()
+    for name, (caller, text) in AWKWARD.items():
+        current = replace(
+            now.speech.current,
+            caller=Caller(caller, project=text[:30]),
+            sentence=text,
+            highlight=(3, 10),
+        )
+        dock.show_snapshot(replace(now, speech=replace(now.speech, current=current)))
+        yield name
+    engines.queue.stop()
+    turn = engines.listen(claude, "Which day?", 20, None, ask_first=True)
+    settle(0.8)
+    yield "consent"
+    click(dock, "Allow once")
+    eventually(lambda: turn.state.stage == "listening")
+    shell.commands.errands.run(lambda: mouth.say(answer))
+    eventually(lambda: turn.state.text)
+    settle(0.1)
+    yield "listening"
+    eventually(lambda: turn.state.stage == "ended")
+    settle()
+    dock.show_snapshot(
+        replace(engines.snapshot(), model=Readiness("model", "small", "downloading", 0.42))
+    )
+    yield "download"
+    dock.show_notice(
+        Notice("Sayso cannot be heard", "No audio output device works. " * 5, "Choose a device")
+    )
+    yield "notice"
+    click(dock, "Dismiss")
+
+
+def pictures(shell, mouth, home, answer):
+    tokens.agent_token("my-script")
+    for name in ("claude-code", "codex"):
+        linking.connect(clients.named(name), links.Wishes(read_replies=name == "claude-code"))
+    (home / ".cursor").mkdir()
+    shell.commands.runtime.holders.identify(tokens.agent_token("claude-code"))
+    for caller, text in AWKWARD.values():
+        shell.commands.runtime.history.add("speech", caller, text)
+    shell.window.turn_to("Files")._take_files([save(home / "stand-up.wav", answer)])
+    for theme in ("light", "dark"):
+        shell.commands.runtime.settings.save(("theme",), theme)
+        for state in dock_states(shell, mouth, answer):
+            QApplication.processEvents()
+            yield f"{theme}-dock-{state}", shell.dock.grab()
+        shell.commands.runtime.problems.set(
+            "port", "Port 5111 is busy, so Sayso took another." * (theme == "dark") or None
+        )
+        for page in PAGES:
+            shell.window.bring_up(page)
+            settle()
+            yield f"{theme}-{page}", shell.window.grab()
+        shell.window.hide()
 
 
 def main():
-    library = model_library([MODEL], [VOICE, OTHER_VOICE])
-    with (
-        tempfile.TemporaryDirectory() as home,
-        recorded_speakers() as speakers,
-        desktop(tray=True) as screen,
-        Sayso(Path(home), library, speakers.variables | screen.variables).started() as app,
-    ):
-        screen.run("xsetroot", "-solid", "#39404f")
-        app.http.headers["X-Sayso-Caller"] = "Claude Code"
-        said = app.post("speak", text=REPORT)
-        app.post("speak", text="Shall I go on to the next task?")
-        x, y, _, _ = screen.geometry(until(lambda: screen.window("Sayso dock")))
-        screen.drag((x + 200, y + 20), (SIZE[0] - 540, 70))
-        screen.open_tray_menu()
-        until(lambda: app.utterance(said)["progress"] > 0.6)
-        screen.screenshot(ROOT / "docs/screenshot.png", (SIZE[0] - 780, 0, 780, 215))
+    library, folder = (
+        model_library([MODEL], [VOICE, OTHER_VOICE]),
+        sys.argv[1:] and Path(sys.argv[1]),
+    )
+    with ExitStack() as running:
+        home = Path(running.enter_context(tempfile.TemporaryDirectory()))
+        speakers, screen = (
+            running.enter_context(recorded_speakers()),
+            running.enter_context(desktop(tray=True)),
+        )
+        mouth = running.enter_context(quiet_room(speakers.variables))
+        scale = os.environ.get("QT_SCALE_FACTOR", "1" if folder else "2")
+        # Nothing of the person's own agents is found, let alone changed.
+        path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(speakers.variables | screen.variables, QT_SCALE_FACTOR=scale, PATH=path)
+        os.environ.update(HOME=str(home), SAYSO_MODELS=str(library), LANG="C.UTF-8")
+        QApplication([])
+        with closing(Engines(library, Preferences(OTHER_VOICE, MODEL))) as engines:
+            answer = spoken(engines, NOTE)
+        for name, picture in pictures(running.enter_context(running_shell()), mouth, home, answer):
+            if folder:
+                picture.save(str(folder / f"{name}.png"))
+            elif name in IN_THE_DOCS:
+                picture.save(str(ROOT / "docs" / IN_THE_DOCS[name]))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A private PulseAudio server whose speakers can be recorded."""
+"""A private PulseAudio server whose speakers can be recorded and microphone spoken into."""
 
 import os
 import subprocess
@@ -14,6 +14,7 @@ from tests.rig import background, until
 
 RATE = 16_000
 AUDIBLE = 0.01
+RAW = ("--channels=1", "--format=float32le", f"--rate={RATE}")
 # ALSA is told of nothing else, so no test can reach real hardware or PipeWire.
 ALSA_CONFIG = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 
@@ -30,15 +31,29 @@ def sound_server():
             *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1"),
             *("-L", f"module-native-protocol-unix socket={socket} auth-anonymous=1"),
             *("-L", "module-null-sink sink_name=speakers rate=48000"),
+            *("-L", "module-null-sink sink_name=mouth rate=44100"),
+            *("-L", "module-remap-source master=mouth.monitor source_name=mic"),
             env=private,
         ):
-            until(lambda: socket.exists() and "speakers" in pactl(variables, "list", "sinks"))
+            until(lambda: socket.exists() and "mic" in pactl(variables, "list", "short", "sources"))
+            pactl(variables, "set-default-sink", "speakers")
+            pactl(variables, "set-default-source", "mic")
             yield variables
 
 
 def pactl(variables, *words):
     environment = os.environ | variables
     return subprocess.run(["pactl", *words], env=environment, capture_output=True, text=True).stdout
+
+
+def streams_on(variables, kind, name):
+    """How many programs play to this sink, or record from this source."""
+    listings = (f"{kind}s", "sink-inputs" if kind == "sink" else "source-outputs")
+    devices, streams = (
+        [line.split() for line in pactl(variables, "list", "short", each).splitlines()]
+        for each in listings
+    )
+    return sum([stream[1], name] == device[:2] for stream in streams for device in devices)
 
 
 class Speakers:
@@ -74,21 +89,44 @@ class Speakers:
         return self.sound()
 
     def open_streams(self):
-        return len(pactl(self.variables, "list", "short", "sink-inputs").splitlines())
+        return streams_on(self.variables, "sink", "speakers")
+
+
+@contextmanager
+def recorded(variables, sink):
+    command = ("parec", "-d", f"{sink}.monitor", "--latency-msec=5", *RAW)
+    with background(*command, stdout=subprocess.PIPE, env=os.environ | variables) as recorder:
+        yield Speakers(variables, recorder)
 
 
 @contextmanager
 def recorded_speakers():
-    with (
-        sound_server() as variables,
-        background(
-            *("parec", "-d", "speakers.monitor", "--latency-msec=5", "--channels=1"),
-            *("--format=float32le", f"--rate={RATE}"),
-            stdout=subprocess.PIPE,
-            env=os.environ | variables,
-        ) as recorder,
-    ):
-        yield Speakers(variables, recorder)
+    with sound_server() as variables, recorded(variables, "speakers") as speakers:
+        yield speakers
+
+
+class Mouth:
+    def __init__(self, variables):
+        self._variables = variables
+
+    def say(self, *sounds):
+        """Into the microphone, and returns when it has been said."""
+        command = ["pacat", "-d", "mouth", "--latency-msec=60", *RAW]
+        content = np.concatenate(sounds).astype(np.float32).tobytes()
+        subprocess.run(command, input=content, env=os.environ | self._variables, check=True)
+
+    def is_heard(self):
+        """Whether anything has the microphone open."""
+        return bool(streams_on(self._variables, "source", "mic"))
+
+
+@contextmanager
+def quiet_room(variables):
+    """A real microphone never gives true silence."""
+    hiss = ("pacat", "-d", "mouth", "--latency-msec=30", "--volume=5000", "/dev/urandom")
+    with background(*hiss, env=os.environ | variables):
+        time.sleep(2)
+        yield Mouth(variables)
 
 
 def audible_seconds(sound):

@@ -1,37 +1,31 @@
-"""Who holds a token, and how that agent likes to sound."""
+"""Who holds a token, and what the person has chosen for that agent."""
 
 import hmac
-from contextlib import suppress
+import time
+from collections.abc import Callable
 
-from sayso import places, settings, tokens
+from sayso import tokens
 from sayso.agents.clients import display_name
+from sayso.settings import Settings
 from sayso_engines.callers import Caller
-from sayso_engines.errors import SaysoError
-from sayso_server.service import OWNER
 
 
 class Holders:
-    def __init__(self, chosen: settings.Settings) -> None:
-        self._settings = chosen
-        self._read_at = 0
+    def __init__(self, chosen: Callable[[], Settings]) -> None:
+        self.last_seen: dict[str, float] = {}
+        self._chosen = chosen
 
     def identify(self, token: str) -> Caller | None:
         stored = tokens.stored()
         holders = [
             agent
-            for agent, theirs in [(None, stored.owner), *stored.agents.items()]
+            for agent, theirs in [*stored.agents.items(), (tokens.OWNER, stored.owner)]
             if hmac.compare_digest(token.encode(), theirs.encode())
         ]
         if not holders:
             return None
-        if (agent := holders[0]) is None:
-            return OWNER
-        own = self._current_settings().agent(agent)
-        return Caller(display_name(agent), agent, own.voice, own.speed)
-
-    def _current_settings(self) -> settings.Settings:
-        with suppress(OSError, SaysoError):
-            if self._read_at != (changed_at := places.settings_file().stat().st_mtime_ns):
-                self._read_at = changed_at
-                self._settings = settings.load()
-        return self._settings
+        self.last_seen[name := holders[0]] = time.time()
+        own = self._chosen().agent(name)
+        # The owner goes by whatever name its program gives.
+        agent = None if name == tokens.OWNER else name
+        return Caller(display_name(agent or ""), agent, own.voice, own.speed, own.microphone)

@@ -2,7 +2,7 @@
 
 from sayso import places, settings, tokens
 from sayso.agents import links
-from sayso.agents.clients import AgentClient
+from sayso.agents.clients import AgentClient, clients
 from sayso_engines.models.library import Voices
 from sayso_engines.text.languages import language_family
 
@@ -18,10 +18,25 @@ def connect(client: AgentClient, wishes: links.Wishes) -> links.Files:
 
 def disconnect(client: AgentClient) -> links.Files:
     """The token goes first, even if the files then cannot be changed."""
-    tokens.revoke(client.id)
+    forget(client.id)
     files = links.disconnecting(client)
     files.save()
     return files
+
+
+def forget(agent: str) -> None:
+    """Whoever is given that name next has to ask for the microphone again."""
+    tokens.revoke(agent)
+    if settings.load().agent(agent).microphone == "always":
+        settings.save(("agents", agent, "microphone"), None)
+
+
+def rotate(agent: str) -> None:
+    """A client that is linked gets the new token too."""
+    tokens.revoke(agent)
+    tokens.agent_token(agent)
+    if (client := clients().get(agent)) and links.link_of(client).state == "stale":
+        connect(client, links.Wishes())
 
 
 def give_own_voice(agent: str) -> None:

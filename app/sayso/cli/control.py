@@ -19,12 +19,9 @@ def stop(_: Namespace) -> None:
 
 
 def status(options: Namespace) -> None:
-    client = Client.find()
-    if client is None:
-        if options.json:
-            print(json.dumps({"running": False, "ready": False}))
-        raise SaysoError(Code.NOT_RUNNING, "Sayso is not running. Start `sayso` or `sayso serve`.")
-    now = client.call("GET", "/api/status")
+    if options.json and not Client.find():
+        print(json.dumps({"running": False, "ready": False}))
+    now = Client.running().call("GET", "/api/status")
     if options.json:
         print(json.dumps({"running": True, **now}, indent=2))
         return
@@ -43,8 +40,14 @@ def status(options: Namespace) -> None:
         print(f"Speaking for {current['caller']}, with {speech['waiting']} waiting")
     if speech["paused"]:
         print("Speech is paused")
+    if speech["held"]:
+        print("Speech is held")
+    if now["microphone"]:
+        print("The microphone is open")
     if now["transcribing"]:
         print(f"Transcriptions under way: {now['transcribing']}")
+    for problem in now["problems"].values():
+        print(problem)
 
 
 def token(options: Namespace) -> None:
@@ -57,16 +60,18 @@ def token(options: Namespace) -> None:
         raise SaysoError(
             Code.NOT_FOUND, f"No such agent. These have tokens: {', '.join(known) or 'none'}."
         )
-    if options.rotate or options.revoke:
+    if options.revoke:
+        from sayso.agents.linking import forget
+
+        forget(options.agent)
+    elif options.rotate:
         tokens.revoke(options.agent)
     print("Revoked." if options.revoke else tokens.agent_token(options.agent))
 
 
 def bridge(options: Namespace) -> None:
-    from sayso import own_command
     from sayso.agents.bridge import Bridge
 
-    own_command.adopt_places(options.env)
     Bridge(options.agent).run()
 
 

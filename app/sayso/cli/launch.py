@@ -6,28 +6,27 @@ import sys
 import threading
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sayso import runtime, settings
 from sayso.cli.progress import Bar
 from sayso.client import Client
+from sayso.runtime import Runtime
 from sayso_engines.errors import Code, SaysoError
 from sayso_engines.facade import Engines
-from sayso_server.service import Service
+from sayso_engines.listening.turn import TurnState
 
 _OPTIONS = ("port", "model", "voice", "access")
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 def desktop(options: Namespace) -> None:
-    chosen = _settings(options)
     if client := Client.find():
         if options.background:
             return
         client.call("POST", "/api/window")
         _tell("Sayso is already running, and has opened its window.")
-        if any(getattr(options, name) is not None for name in _OPTIONS):
+        if _overrides(options):
             raise SaysoError(Code.BUSY, "The options were not applied. Quit Sayso first.")
         return
     if sys.platform == "linux" and not any(map(os.getenv, _DISPLAY_VARIABLES)):
@@ -35,35 +34,52 @@ def desktop(options: Namespace) -> None:
     from sayso.ui.desktop import Desktop
 
     shell = Desktop()
-    with _reported(chosen, shell.request_window) as service:
-        shell.run(service, runtime.moved_port_notice(chosen, service), quietly=options.background)
+    with _reported(runtime := Runtime(_overrides(options), shell.request_window)):
+        shell.run(runtime, quietly=options.background)
 
 
 def serve(options: Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with _reported(_settings(options), None), suppress(KeyboardInterrupt):
+    runtime, opened = Runtime(_overrides(options), None), set[str]()
+
+    def tell_of_the_microphone(turn: TurnState) -> None:
+        if turn.microphone_is_open != (turn.id in opened):
+            opened.symmetric_difference_update([turn.id])
+            who = turn.caller.name if turn.caller else "dictation"
+            _tell(f"The microphone is {'open' if turn.id in opened else 'closed'} for {who}.")
+
+    with (
+        runtime.engines.listener.changes.listening(tell_of_the_microphone),
+        suppress(KeyboardInterrupt),
+        _reported(runtime),
+    ):
         while True:
             time.sleep(3600)
 
 
-def _settings(options: Namespace) -> settings.Settings:
-    return settings.load(**{name: getattr(options, name) for name in _OPTIONS})
+def _overrides(options: Namespace) -> dict[str, object]:
+    return {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None}
 
 
 @contextmanager
-def _reported(
-    chosen: settings.Settings, show_window: Callable[[], None] | None
-) -> Iterator[Service]:
-    """The running Sayso, with its start told in the terminal."""
-    with runtime.running(chosen, show_window) as service:
-        if notice := runtime.moved_port_notice(chosen, service):
-            _tell(notice)
-        _tell(f"Sayso is listening on {runtime.address(service)}/mcp. For its token: sayso token")
+def _reported(runtime: Runtime) -> Iterator[None]:
+    """Running, with its start and its problems told in the terminal."""
+    told: set[str] = set()
+
+    def tell_of_problems(_: None) -> None:
+        now = set(runtime.problems.current().values())
+        for message in now - told:
+            _tell(message)
+        told.clear()
+        told.update(now)
+
+    with runtime.problems.changes.listening(tell_of_problems), runtime.running():
+        _tell(f"Sayso is listening on {runtime.address}. For its token: sayso token")
         ended = threading.Event()
-        narrator = threading.Thread(target=_narrate, args=[service.engines, ended])
+        narrator = threading.Thread(target=_narrate, args=[runtime.engines, ended])
         narrator.start()
         try:
-            yield service
+            yield
         finally:
             ended.set()
             narrator.join()
@@ -86,4 +102,6 @@ def _narrate(engines: Engines, ended: threading.Event) -> None:
 
 
 def _tell(news: str) -> None:
-    print(news, file=sys.stderr)
+    # The terminal that started the app may have closed since.
+    with suppress(OSError):
+        print(news, file=sys.stderr)

@@ -35,6 +35,8 @@ def main() -> int:
         # A descriptor of its own, since sounddevice silences number 2 while it scans devices.
         sys.stderr = os.fdopen(os.dup(2), "w", 1, encoding="utf-8", errors="backslashreplace")
     options = _parser().parse_args()
+    if options.env:
+        import_module("sayso.own_command").adopt_places(options.env)
     module, function = options.run.split(":")
     try:
         return getattr(import_module(f"sayso.cli.{module}"), function)(options) or 0
@@ -77,6 +79,14 @@ def _parser() -> argparse.ArgumentParser:
     _add_transcribe_options(
         command("transcribe", "transcribe:transcribe", "turn audio or video into text")
     )
+    listen = command("listen", "microphone:listen", "print what you say next")
+    listen.add_argument("prompt", nargs="*", help="a question to speak first")
+    listen.add_argument("--timeout", type=float, help="seconds to wait for the first word")
+    listen.add_argument("--language", help="a code such as en; otherwise detected")
+    command("dictate", "microphone:dictate", "dictate into the focused application").add_argument(
+        "action", nargs="?", default="toggle", choices=["toggle", "start", "stop", "cancel"]
+    )
+    command("doctor", "doctor:doctor", "check the installation, and say how to mend it")
     command("stop", "control:stop", "silence the speakers and empty the queue")
     status = command("status", "control:status", "show what the running app is doing")
     status.add_argument("--json", action="store_true", help="print what GET /api/status returns")
@@ -91,9 +101,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     bridge = command("mcp", "control:bridge", "serve MCP on standard input and output")
     bridge.add_argument("--agent", metavar="NAME", help="use this agent's token, not the owner's")
-    bridge.add_argument(
-        "--env", action="append", default=[], metavar="NAME=VALUE", help="set a variable first"
-    )
+    for takes_places in (parser, bridge):
+        takes_places.add_argument(
+            "--env", action="append", default=[], metavar="NAME=VALUE", help="set a variable first"
+        )
     models = command("models", "library:list_models", "list, get or remove Whisper models")
     _add_library_actions(models, "model", "a size, a Hugging Face repository or a folder")
     voices = command("voices", "library:list_voices", "list, get or remove voices")

@@ -91,7 +91,8 @@ def _through_app(client: Client, text: str, options: Namespace) -> None:
         address = f"/api/utterances/{now['id']}"
         try:
             while now["status"] in ("queued", "playing"):
-                bar.show("Paused" if now["paused"] else "Speaking", now["progress"])
+                label = "Held" if now["held"] else "Paused" if now["paused"] else "Speaking"
+                bar.show(label, now["progress"])
                 time.sleep(_POLL_SECONDS)
                 now = client.call("GET", address)
         except KeyboardInterrupt:

@@ -1,6 +1,5 @@
 """`sayso transcribe`."""
 
-import json
 import sys
 import time
 from argparse import Namespace
@@ -10,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sayso import transcript_files
 from sayso.cli.main import complain
 from sayso.cli.preparing import once_installed, own_engines
 from sayso.cli.progress import Bar
@@ -40,7 +40,7 @@ def transcribe(options: Namespace) -> int:
                 continue
             if note := result["warning"] or (not result["language"] and f"No speech in {file}."):
                 print(f"sayso: {note}", file=sys.stderr)
-            document = _document(file, result, options.format)
+            document = transcript_files.document(file, result, options.format)
             if destination:
                 destination.write_text(document, encoding="utf-8")
             else:
@@ -82,7 +82,7 @@ def _through_app(client: Client, options: Namespace, file: Path, bar: Bar) -> Js
 
 
 def _alone(engines: "Engines", options: Namespace, file: Path, bar: Bar) -> Json:
-    from sayso_engines.audio.decoding import open_regular_file
+    from sayso_engines.audio.files import open_regular_file
     from sayso_server.operations.transcribe import Transcribed
 
     job = engines.transcribe(
@@ -98,11 +98,3 @@ def _alone(engines: "Engines", options: Namespace, file: Path, bar: Bar) -> Json
 
 def _show(bar: Bar, file: Path, done: float, total: float | None) -> None:
     bar.show(f"Transcribing {file.name}", min(1, done / total) if total else None)
-
-
-def _document(file: Path, result: Json, form: str) -> str:
-    if form == "json":
-        facts = {name: result[name] for name in ("text", "language", "duration", "segments")}
-        return json.dumps({"file": str(file), **facts}, ensure_ascii=False) + "\n"
-    text: str = result["text"]
-    return f"{text}\n" if form == "txt" and text else text

@@ -1,54 +1,85 @@
-"""What the tray, the dock and the window let a person do."""
+"""What the tray, the dock and the window share: the app, its news, and the common actions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QGuiApplication
 
-from sayso import runtime, settings
-from sayso_engines.errors import SaysoError
+from sayso.runtime import Runtime
+from sayso.settings import Keys
+from sayso.ui.errands import Errands
+from sayso.ui.feed import Feed
+from sayso.ui.memory import Memory
+from sayso_engines.callers import Caller
 from sayso_engines.facade import Snapshot
-from sayso_server.service import Service
+
+YOU = Caller("You")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """`remedy` names the button that runs `mend`."""
+
+    title: str
+    message: str
+    remedy: str = ""
+    mend: Callable[[], object] = lambda: None
 
 
 class Commands(QObject):
-    notice = Signal(str, str)
+    notice = Signal(object)
+    page_wanted = Signal(str)
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         super().__init__()
-        self._service = service
-        self._engines = service.engines
-        queue = service.engines.queue
-        self.pause = QAction("Pause", self)
-        self.pause.triggered.connect(lambda: queue.set_paused(not queue.state().paused))
-        self.skip = QAction("Skip", self)
-        self.skip.triggered.connect(lambda: queue.skip())
-        self.stop = QAction("Stop", self)
-        self.stop.triggered.connect(lambda: queue.stop())
-        self.copy_command = QAction("Copy Claude Code command", self)
-        self.copy_command.triggered.connect(self._copy_command)
-        self.quit = QAction("Quit", self)
-        self.quit.triggered.connect(lambda: QGuiApplication.exit())
+        self.runtime, self.engines = runtime, runtime.engines
+        self.errands, self.memory = Errands(), Memory()
+        self.feed = Feed(runtime, self.errands)
+        queue = self.engines.queue
+        self.pause = self._action("Pause", lambda: queue.set_paused(not queue.state().paused))
+        self.stop = self._action("Stop", queue.stop)
+        self.hold = self._action(
+            "Hold speech", lambda: queue.set_held("meeting", self.hold.isChecked())
+        )
+        self.hold.setCheckable(True)
+        self.dictate = self._action(
+            "Dictate", lambda: self.errands.run(partial(self.engines.dictate, "toggle"))
+        )
+        self.copy_command = self._action("Copy Claude Code command", self._copy_command)
+        self.quit = self._action("Quit", QGuiApplication.exit)
+        self.feed.snapshot.connect(self._show_snapshot)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.pause.setText("Resume" if snapshot.speech.paused else "Pause")
-        self.skip.setEnabled(snapshot.speech.current is not None)
-        self.stop.setEnabled(snapshot.speech.current is not None)
+    def save(self, keys: Keys, value: object) -> None:
+        def refused(message: str) -> None:
+            self.errands.failed.emit(message)
+            self.feed.circumstances.emit()
+
+        self.errands.run(partial(self.runtime.settings.save, keys, value), failed=refused)
+
+    def speak(self, text: str, voice: str | None = None, caller: Caller = YOU) -> None:
+        self.errands.run(partial(self.engines.speak, text, caller, voice))
 
     def installed_voices(self) -> list[str]:
-        return [voice.id for voice in self._engines.voices.for_language(None)]
+        return [voice.id for voice in self.engines.voices.for_language(None)]
 
-    @property
-    def voice(self) -> str:
-        return self._engines.voice.name
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        self.pause.setText("Resume" if snapshot.speech.paused else "Pause")
+        self.stop.setEnabled(bool(snapshot.speech.current or snapshot.speech.waiting))
+        self.hold.setChecked("meeting" in snapshot.speech.holds)
 
-    def choose_voice(self, name: str) -> None:
-        try:
-            self._engines.choose_voice(name)
-            settings.save(("voice",), name)
-        except (SaysoError, OSError) as error:
-            self.notice.emit("Could not save the voice", str(error))
+    def _action(self, text: str, triggered: Callable[[], object]) -> QAction:
+        action = QAction(text, self)
+        action.triggered.connect(lambda: triggered())
+        return action
 
     def _copy_command(self) -> None:
-        QGuiApplication.clipboard().setText(runtime.claude_code_command(self._service))
+        copy(self.runtime.claude_code_command())
         self.notice.emit(
-            "Copied", "Paste it into a terminal. It holds your token, so keep it safe."
+            Notice("Copied", "Paste it into a terminal. It holds your token, so keep it safe.")
         )
+
+
+def copy(text: str) -> None:
+    QGuiApplication.clipboard().setText(text)

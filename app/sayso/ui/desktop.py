@@ -1,76 +1,60 @@
-"""The Qt application: it puts the tray, the dock and the window together and runs them."""
+"""The Qt application: starting it, running it and quitting it."""
 
 import os
 import signal
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from PySide6.QtCore import QObject, QSocketNotifier, Qt, QtMsgType, Signal, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication, QSystemTrayIcon
+from PySide6.QtWidgets import QApplication
 
-from sayso import runtime
-from sayso.ui.commands import Commands
-from sayso.ui.dock import Dock
-from sayso.ui.feed import Feed
+from sayso.runtime import Runtime
+from sayso.ui.hotkeys import Hotkeys
 from sayso.ui.mood import IDLE
-from sayso.ui.tray import Tray
-from sayso.ui.window import Window
-from sayso_server.service import Service
-
-_QUEUED = Qt.ConnectionType.QueuedConnection
+from sayso.ui.shell import Shell
 
 
 class Desktop(QObject):
     _window_requested = Signal()
 
     def __init__(self) -> None:
-        self._application = _application()
+        self._application = application()
         super().__init__()
-        self._window: Window | None = None
-        self._window_requested.connect(self._open_window, _QUEUED)
 
     def request_window(self) -> None:
         """From any thread."""
         self._window_requested.emit()
 
-    def run(self, service: Service, notice: str | None, *, quietly: bool) -> None:
+    def run(self, runtime: Runtime, *, quietly: bool) -> None:
         """Returns when the person quits."""
-        commands, feed = Commands(service), Feed(service.engines)
-        self._window = Window(commands, f"{runtime.address(service)}/mcp", notice)
-        dock, tray = Dock(commands), Tray(commands, self._open_window)
-        for part in (commands, tray, dock, self._window):
-            feed.snapshot.connect(part.show_snapshot)
-        commands.notice.connect(dock.show_notice)
-        feed.speech_failed.connect(dock.show_notice, _QUEUED)
-        with feed.flowing(), _quitting_on_signals():
+        shell = Shell(runtime)
+        self._window_requested.connect(shell.open_window, Qt.ConnectionType.QueuedConnection)
+        hotkeys = Hotkeys(shell.commands, shell.dock.make_way)
+        with closing(hotkeys), shell.commands.feed.flowing(), _quitting_on_signals():
             # Shown even with no tray, since a panel that starts later will pick it up.
-            tray.show()
-            if not (quietly or QSystemTrayIcon.isSystemTrayAvailable()):
-                self._open_window()
-            if notice:
-                dock.show_notice("Sayso has moved", notice)
+            shell.tray.show()
+            if not quietly:
+                shell.greet()
             self._application.exec()
-        tray.hide()
+        shell.tray.hide()
         self._application.closeAllWindows()
 
-    def _open_window(self) -> None:
-        if self._window:
-            self._window.bring_up()
 
-
-def _application() -> QApplication:
+def application() -> QApplication:
     if sys.platform == "linux" and os.environ.get("DISPLAY"):
         # Only through X11 can a window stay on top, choose its place and refuse the focus.
         os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland")
     usual_handler = qInstallMessageHandler(_explain_failure_to_start)
-    application = QApplication(["sayso"])
+    made = QApplication(["sayso"])
     qInstallMessageHandler(usual_handler)
-    application.setApplicationName("Sayso")
-    application.setWindowIcon(IDLE.icon)
-    application.setQuitOnLastWindowClosed(False)
-    return application
+    made.setApplicationName("Sayso")
+    made.setDesktopFileName("sayso")
+    made.setStyle("Fusion")
+    made.setWindowIcon(IDLE.icon)
+    made.setQuitOnLastWindowClosed(False)
+    return made
 
 
 def _explain_failure_to_start(kind: QtMsgType, _context: object, message: str) -> None:

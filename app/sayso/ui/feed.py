@@ -1,41 +1,61 @@
 """Carries news from the engines' threads to the Qt thread."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
-from sayso_engines.facade import Engines
+from sayso.runtime import Runtime
+from sayso.ui.errands import Errands
+from sayso_engines.speech.queue import Entry
 from sayso_engines.speech.utterance import UtteranceState
+
+_RECENT = 30
 
 
 class Feed(QObject):
-    snapshot = Signal(object)
-    speech_failed = Signal(str, str)
-    _stirred = Signal()
+    """`circumstances` is for a change of settings or problems."""
 
-    def __init__(self, engines: Engines) -> None:
+    snapshot = Signal(object)
+    circumstances = Signal()
+    speech_failed = Signal(object)
+    turn_ended = Signal(object)
+
+    def __init__(self, runtime: Runtime, errands: Errands) -> None:
         super().__init__()
-        self._engines = engines
+        self.recent: deque[Entry] = deque(maxlen=_RECENT)
+        self._runtime = runtime
         self._pending = False
-        self._stirred.connect(self._publish, Qt.ConnectionType.QueuedConnection)
+        self._later = errands.later
 
     @contextmanager
     def flowing(self) -> Iterator[None]:
-        statuses = self._engines.queue.status_changes
-        with self._engines.watching(self._stir), statuses.listening(self._pass_on_failure):
+        engines = self._runtime.engines
+        with (
+            engines.watching(self._stir),
+            engines.queue.status_changes.listening(self._pass_on_failure),
+            engines.queue.endings.listening(self.recent.appendleft),
+            engines.listener.endings.listening(
+                lambda turn: self._later(lambda: self.turn_ended.emit(turn))
+            ),
+            self._runtime.problems.changes.listening(
+                lambda _: self._later(self.circumstances.emit)
+            ),
+        ):
             self._publish()
+            self.circumstances.emit()
             yield
 
     def _stir(self) -> None:
         if not self._pending:
             self._pending = True
-            self._stirred.emit()
+            self._later(self._publish)
 
     def _publish(self) -> None:
         self._pending = False
-        self.snapshot.emit(self._engines.snapshot())
+        self.snapshot.emit(self._runtime.engines.snapshot())
 
     def _pass_on_failure(self, state: UtteranceState) -> None:
         if state.error:
-            self.speech_failed.emit(f"Could not speak for {state.caller.name}", state.error.message)
+            self._later(lambda: self.speech_failed.emit(state))

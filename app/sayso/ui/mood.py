@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from PySide6.QtGui import QIcon
 
 from sayso.ui.icons import icon
+from sayso.ui.theme import ACCENT, RECORDING
 from sayso_engines.facade import Snapshot
 
-ACCENT = "#5b6cf0"
 # Each reads on light and dark panels, and has its own shape too.
 _COLOURS = {
     "idle": ACCENT,
     "speaking": "#17a06b",
+    "listening": RECORDING,
     "paused": "#c98311",
     "working": "#707889",
     "problem": "#d8443c",
@@ -34,6 +35,11 @@ IDLE = Mood("idle", "Ready")
 
 
 def mood_of(snapshot: Snapshot) -> Mood:
+    if snapshot.turn and snapshot.turn.microphone_is_open:
+        return Mood("listening", "Listening")
+    if "meeting" in snapshot.speech.holds:
+        held = snapshot.speech.waiting + bool(snapshot.speech.current)
+        return Mood("paused", f"Holding speech ({held} waiting)" if held else "Holding speech")
     if snapshot.speech.paused:
         return Mood("paused", "Paused")
     if snapshot.speech.current:

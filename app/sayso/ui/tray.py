@@ -12,7 +12,9 @@ from sayso_engines.facade import Snapshot
 
 
 class Tray(QSystemTrayIcon):
-    def __init__(self, commands: Commands, open_window: Callable[[], None]) -> None:
+    def __init__(
+        self, commands: Commands, open_window: Callable[[], None], open_queue: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._commands = commands
         self._open_window = open_window
@@ -21,7 +23,8 @@ class Tray(QSystemTrayIcon):
         self._summary = self._menu.addAction("")
         self._summary.setEnabled(False)
         self._menu.addSeparator()
-        self._menu.addActions([commands.pause, commands.stop])
+        self._menu.addActions([commands.pause, commands.stop, commands.hold, commands.dictate])
+        self._menu.addAction("Queue and recent speech", open_queue)
         self._voices = self._menu.addMenu("Voice")
         self._voice_choice = QActionGroup(self)
         self._menu.addSeparator()
@@ -34,8 +37,9 @@ class Tray(QSystemTrayIcon):
         self._list_voices()
         self.setContextMenu(self._menu)
         self.activated.connect(self._clicked)
+        commands.feed.snapshot.connect(self._show_snapshot)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
         if self._mood != (mood := mood_of(snapshot)):
             self._mood = mood
             self.setIcon(mood.icon)
@@ -45,10 +49,10 @@ class Tray(QSystemTrayIcon):
     def _list_voices(self) -> None:
         self._voices.clear()
         for name in self._commands.installed_voices():
-            choose = partial(self._commands.choose_voice, name)
+            choose = partial(self._commands.save, ("voice",), name)
             action = self._voices.addAction(name.replace("&", "&&"), choose)
             action.setCheckable(True)
-            action.setChecked(name == self._commands.voice)
+            action.setChecked(name == self._commands.engines.voice.name)
             self._voice_choice.addAction(action)
         self._voices.setEnabled(not self._voices.isEmpty())
 

@@ -4,3 +4,5 @@ import numpy as np
 from numpy.typing import NDArray
 
 Samples = NDArray[np.float32]
+# What Whisper and Silero hear.
+RATE = 16_000

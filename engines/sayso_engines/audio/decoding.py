@@ -1,37 +1,22 @@
 """Any audio or video file as a stream of 16 kHz mono samples."""
 
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import av
 import numpy as np
 
 from sayso_engines import limits
-from sayso_engines.audio import Samples
+from sayso_engines.audio import RATE, Samples
+from sayso_engines.audio.decoders import undecodable
 from sayso_engines.errors import Code, SaysoError, quoted
 
-RATE = 16_000
 # Without an index these formats only guess their length from the bit rate.
 _GUESSED_LENGTH = {"mp3", "aac", "ac3", "eac3", "amr"}
 _SMALLEST_GAP_SECONDS = 0.25
 _LARGEST_GAP_SECONDS = 3600
-
-
-def open_regular_file(path: Path) -> BinaryIO:
-    """Refuses folders, pipes and devices, which would block or never end."""
-    try:
-        if not stat.S_ISREG(path.stat().st_mode):
-            raise SaysoError(Code.INVALID_ARGUMENT, f"{quoted(path)} is not a regular file.")
-        return path.open("rb")
-    except FileNotFoundError:
-        raise SaysoError(Code.NOT_FOUND, f"There is no file {quoted(path)}.") from None
-    except (OSError, ValueError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise SaysoError(Code.INVALID_ARGUMENT, f"Cannot read {quoted(path)}: {reason}.") from None
 
 
 class Recording:
@@ -45,10 +30,10 @@ class Recording:
             opened.enter_context(file)
             self._container = opened.enter_context(self._open(file))
             if not self._container.streams.audio:
-                raise self.undecodable("it has no audio track")
+                raise self._undecodable("it has no audio track")
             self._track = self._container.streams.audio[0]
             if cast(Any, self._track).codec_context is None:
-                raise self.undecodable("its audio codec is not supported")
+                raise self._undecodable("its audio codec is not supported")
             self.stated_seconds = self._stated_seconds()
             if self._container.format.name not in _GUESSED_LENGTH:
                 self._check_length(self.stated_seconds or 0)
@@ -65,17 +50,17 @@ class Recording:
             self._check_length(self.seconds)
             yield block
         if not self._samples:
-            raise self.undecodable(self.damage or "its audio track is empty")
+            raise self._undecodable(self.damage or "its audio track is empty")
         stated = self.stated_seconds or 0
         if self.seconds < stated * 0.95 - 1 and self._container.format.name not in _GUESSED_LENGTH:
             self.damage = f"it is cut short, with {self.seconds:.0f} of its {stated:.0f} seconds"
 
-    def undecodable(self, reason: str) -> SaysoError:
-        return SaysoError(Code.UNDECODABLE, f"Cannot decode {quoted(self._name)}: {reason}.")
+    def _undecodable(self, reason: str) -> SaysoError:
+        return undecodable(self._name, reason)
 
     def _open(self, file: BinaryIO) -> av.container.InputContainer:
         if not file.seek(0, os.SEEK_END):
-            raise self.undecodable("the file is empty")
+            raise self._undecodable("the file is empty")
         file.seek(0)
         try:
             # With no protocol allowed, a playlist cannot make FFmpeg open another file or a URL.
@@ -83,7 +68,7 @@ class Recording:
                 file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore"
             )
         except (av.FFmpegError, OSError) as error:
-            raise self.undecodable(
+            raise self._undecodable(
                 f"it is not audio or video, or is damaged or cut short ({error.strerror})"
             ) from None
 

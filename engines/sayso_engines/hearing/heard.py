@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sayso_engines.preferences import Pairs
+
 
 @dataclass(frozen=True)
 class Task:
@@ -12,6 +14,7 @@ class Task:
     likely_languages: tuple[str, ...] = ()
     prompt: str = ""
     terms: tuple[str, ...] = ()
+    replacements: Pairs = ()
     translate: bool = False
     word_times: bool = False
 
@@ -44,6 +47,12 @@ class Heard:
     language: str
     mean_log_probability: float
     no_speech_probability: float
+    # The probability of the last two tokens, which are mostly a word and the mark after it.
+    closing: float = 1
+
+    @property
+    def text(self) -> str:
+        return "".join(segment.text for segment in self.segments)
 
 
 @dataclass(frozen=True)

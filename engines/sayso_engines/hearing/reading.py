@@ -1,15 +1,12 @@
-"""From a stream of sound to a stream of segments."""
+"""From a stream of scored frames to a stream of segments."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from sayso_engines.audio import Samples
+from sayso_engines.hearing.ear import Ear
 from sayso_engines.hearing.heard import Heard, Segment, Word
-from sayso_engines.hearing.voice_activity import VOICED, Frame, joined, scored_frames, stretches
+from sayso_engines.hearing.voice_activity import VOICED, Frame, joined, stretches
 from sayso_engines.hearing.windows import Packer, Window
-
-Recognise = Callable[[Samples], Heard]
-NoSpeechProbability = Callable[[Samples], float]
 
 _SHORTEST_WORD_FRAMES = 5
 _CLEARLY_SPEECH = 0.35
@@ -26,14 +23,13 @@ class Passage:
     segments: list[Segment]
     language: str
     reaches: float
+    closing: float
 
 
-def read(
-    blocks: Iterable[Samples], recognise: Recognise, no_speech: NoSpeechProbability
-) -> Iterator[Passage]:
-    packer = Packer(_speech(blocks, no_speech))
+def read_frames(frames: Iterable[Frame], ear: Ear) -> Iterator[Passage]:
+    packer = Packer(_speech(frames, ear))
     for window in packer:
-        heard = recognise(joined(window.frames))
+        heard = ear.recognise(joined(window.frames))
         if _is_noise(heard):
             continue
         segments = [
@@ -42,9 +38,11 @@ def read(
             if any(char.isalnum() for char in segment.text)
         ]
         if segments:
+            ear.note_kept(heard.language, sum(len(segment.text) for segment in segments))
             missed = _missed(window, heard)
             packer.put_back(missed)
-            yield Passage(segments, heard.language, segments[-1].end if missed else window.ends_at)
+            reaches = segments[-1].end if missed else window.ends_at
+            yield Passage(segments, heard.language, reaches, heard.closing)
 
 
 def _placed(segment: Segment, window: Window) -> Segment:
@@ -55,12 +53,12 @@ def _placed(segment: Segment, window: Window) -> Segment:
     return replace(segment, start=start, end=end, words=words)
 
 
-def _speech(blocks: Iterable[Samples], no_speech: NoSpeechProbability) -> Iterator[Frame]:
-    for stretch in stretches(scored_frames(blocks)):
+def _speech(frames: Iterable[Frame], ear: Ear) -> Iterator[Frame]:
+    for stretch in stretches(frames):
         # Beside real words Whisper finds words in any noise, so a doubtful sound is judged alone.
         if stretch.sure or (
             sum(frame.voiced >= VOICED for frame in stretch.frames) >= _SHORTEST_WORD_FRAMES
-            and no_speech(joined(stretch.frames)) < _CLEARLY_SPEECH
+            and ear.no_speech_probability(joined(stretch.frames)) < _CLEARLY_SPEECH
         ):
             yield from stretch.frames
 

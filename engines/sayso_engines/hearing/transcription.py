@@ -1,29 +1,25 @@
 """Transcribing files in the background, each on a thread that mostly waits for its turn."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from sayso_engines import limits
 from sayso_engines.audio import Samples
-from sayso_engines.audio.decoding import Recording
+from sayso_engines.audio.decoders import Decoders, Decoding, undecodable
 from sayso_engines.changes import Changes
 from sayso_engines.errors import Code, SaysoError, explained, quoted
-from sayso_engines.hearing.heard import Expectation, Heard, Task, Word
-from sayso_engines.hearing.reading import Passage, read
+from sayso_engines.hearing.ear import Ear
+from sayso_engines.hearing.heard import Task, Word
+from sayso_engines.hearing.reading import Passage, read_frames
 from sayso_engines.hearing.recogniser import Recogniser
+from sayso_engines.hearing.rota import Rota
 from sayso_engines.hearing.transcript import Transcript
-from sayso_engines.hearing.turns import Turns
+from sayso_engines.hearing.voice_activity import scored_frames
 from sayso_engines.models.store import Installed
 from sayso_engines.pool import Pool
-
-# How many times likelier than others a language is taken to be.
-_PERSONS_LANGUAGE = 2.0
-_FILES_LANGUAGE = 20.0
-_URGENT_TURNS = 2
 
 
 @dataclass(frozen=True)
@@ -39,109 +35,72 @@ class TranscriptionRequest:
 class Transcription:
     """`transcript` is replaced, never changed, as the work goes on."""
 
-    def __init__(self, request: TranscriptionRequest, models: Pool[Recogniser], turns: Turns):
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.transcript = Transcript()
         self.changes = Changes[Transcript]()
-        self._request = request
-        self._models = models
-        self._turns = turns
         self._cancelled = False
-        self._turns_taken = 0
-        self._characters_by_language = Counter[str]()
 
     def cancel(self) -> None:
         """The work stops before its next window."""
         self._cancelled = True
 
-    def run(self, before_announcing: Callable[[], None]) -> None:
-        try:
-            with closing(Recording(self._request.file, self._request.name)) as recording:
-                self._publish(replace(self.transcript, duration=recording.stated_seconds))
-                self._read(recording)
-                outcome = self._concluded(recording)
-        except Exception as error:
-            outcome = replace(self.transcript, error=explained(error, "Transcription"))
-        before_announcing()
-        self._publish(replace(outcome, done=True))
+    def check_wanted(self) -> None:
+        if self._cancelled:
+            raise SaysoError(Code.INTERRUPTED, "The transcription was cancelled.")
 
-    def _read(self, recording: Recording) -> None:
-        with self._models.using(self._request.model) as recogniser:
-            task = recogniser.checked(self._request.task)
+    def read(self, recording: Decoding, ear: Ear) -> Transcript:
+        self.publish(replace(self.transcript, duration=recording.stated_seconds))
+        for passage in read_frames(scored_frames(self._blocks(recording)), ear):
+            self._add(passage, ear.language)
+        return self._concluded(recording)
 
-            def recognise(audio: Samples) -> Heard:
-                with self._turn():
-                    return recogniser.recognise(audio, Expectation(task, self._weights()))
+    def publish(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.changes.announce(transcript)
 
-            def no_speech(audio: Samples) -> float:
-                with self._turn():
-                    return recogniser.no_speech_probability(audio)
-
-            for passage in read(self._blocks(recording), recognise, no_speech):
-                self._add(passage)
-
-    def _blocks(self, recording: Recording) -> Iterator[Samples]:
+    def _blocks(self, recording: Decoding) -> Iterator[Samples]:
         for block in recording.blocks():
-            self._check_wanted()
+            self.check_wanted()
             yield block
 
-    def _weights(self) -> dict[str, float]:
-        weights = dict.fromkeys(self._request.task.likely_languages, _PERSONS_LANGUAGE)
-        if self.transcript.language:
-            weights[self.transcript.language] = _FILES_LANGUAGE
-        return weights
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        # Going first at the start lets a short clip overtake every long file.
-        self._turns_taken += 1
-        with self._turns.take(urgent=self._turns_taken <= _URGENT_TURNS):
-            self._check_wanted()
-            yield
-
-    def _add(self, passage: Passage) -> None:
+    def _add(self, passage: Passage, language: str | None) -> None:
         segments = list(self.transcript.segments)
         for segment in passage.segments:
             start = max(segment.start, segments[-1].end if segments else 0)
             end = max(segment.end, start + 0.1)
             words = tuple(Word(round(w.start, 2), round(w.end, 2), w.text) for w in segment.words)
             segments.append(replace(segment, start=round(start, 2), end=round(end, 2), words=words))
-            self._characters_by_language[passage.language] += len(segment.text)
-        self._publish(
+        self.publish(
             replace(
                 self.transcript,
                 segments=tuple(segments),
-                language=self._characters_by_language.most_common(1)[0][0],
+                language=language,
                 position=passage.reaches,
             )
         )
 
-    def _concluded(self, recording: Recording) -> Transcript:
+    def _concluded(self, recording: Decoding) -> Transcript:
         segments, length = self.transcript.segments, round(recording.seconds, 2)
         warning = None
         if recording.damage:
             if not segments:
-                raise recording.undecodable(recording.damage)
-            warning = f"Part of {quoted(self._request.name)} may be missing: {recording.damage}."
+                raise undecodable(self.name, recording.damage)
+            warning = f"Part of {quoted(self.name)} may be missing: {recording.damage}."
         if segments and segments[-1].start < length < segments[-1].end:
             segments = (*segments[:-1], replace(segments[-1], end=length))
         return replace(
             self.transcript, segments=segments, position=length, duration=length, warning=warning
         )
 
-    def _check_wanted(self) -> None:
-        if self._cancelled:
-            raise SaysoError(Code.INTERRUPTED, "The transcription was cancelled.")
-
-    def _publish(self, transcript: Transcript) -> None:
-        self.transcript = transcript
-        self.changes.announce(transcript)
-
 
 class Transcriber:
     def __init__(self, models: Pool[Recogniser]) -> None:
         self.changes = Changes[int]()
+        self.endings = Changes[Transcription]()
+        self.decoders = Decoders()
         self._models = models
-        self._turns = Turns()
+        self._rota = Rota()
         self._running: set[Transcription] = set()
         self._lock = threading.Lock()
 
@@ -150,7 +109,7 @@ class Transcriber:
         return len(self._running)
 
     def start(self, request: TranscriptionRequest) -> Transcription:
-        job = Transcription(request, self._models, self._turns)
+        job = Transcription(request.name)
         with self._lock:
             if self.running >= limits.RUNNING_TRANSCRIPTIONS:
                 raise SaysoError(
@@ -160,15 +119,41 @@ class Transcriber:
                 )
             self._running.add(job)
         self.changes.announce(self.running)
-        threading.Thread(target=job.run, args=[lambda: self._forget(job)], daemon=True).start()
+        threading.Thread(target=self._run, args=[job, request], daemon=True).start()
         return job
+
+    @contextmanager
+    def ear(
+        self,
+        model: Installed,
+        task: Task,
+        *,
+        live: bool,
+        check_wanted: Callable[[], None] = lambda: None,
+    ) -> Iterator[Ear]:
+        with self._models.using(model) as recogniser:
+            yield Ear(recogniser, self._rota, task, live=live, check_wanted=check_wanted)
 
     def close(self) -> None:
         with self._lock:
             for job in self._running:
                 job.cancel()
+        self.decoders.close()
 
-    def _forget(self, job: Transcription) -> None:
+    def _run(self, job: Transcription, request: TranscriptionRequest) -> None:
+        try:
+            with (
+                request.file,
+                self.decoders.decoding(request.file, request.name) as recording,
+                self.ear(
+                    request.model, request.task, live=False, check_wanted=job.check_wanted
+                ) as ear,
+            ):
+                outcome = job.read(recording, ear)
+        except Exception as error:
+            outcome = replace(job.transcript, error=explained(error, "Transcription"))
         with self._lock:
             self._running.remove(job)
         self.changes.announce(self.running)
+        job.publish(replace(outcome, done=True))
+        self.endings.announce(job)

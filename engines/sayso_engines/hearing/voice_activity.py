@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sayso_engines.audio import Samples
-from sayso_engines.audio.decoding import RATE
+from sayso_engines.audio import RATE, Samples
 from sayso_engines.machine import onnx_session
 
 FRAME = 512

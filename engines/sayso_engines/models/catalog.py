@@ -24,6 +24,10 @@ class CatalogModel:
     def multilingual(self) -> bool:
         return not self.id.endswith(".en")
 
+    @property
+    def licence_page(self) -> str:
+        return f"https://huggingface.co/{self.sources[-1]}"
+
 
 @dataclass(frozen=True)
 class CatalogVoice:
@@ -37,6 +41,10 @@ class CatalogVoice:
     def licence_page(self) -> str:
         folder = self.path.rpartition("/")[0]
         return f"https://huggingface.co/{VOICE_REPOSITORY}/blob/main/{folder}/MODEL_CARD"
+
+    @property
+    def sample_page(self) -> str:
+        return self.licence_page.replace("MODEL_CARD", "samples/speaker_0.mp3")
 
 
 @cache

@@ -13,7 +13,7 @@ from pathlib import Path
 from sayso_engines.errors import Code, SaysoError, quoted
 from sayso_engines.models import catalog, voice_install, whisper_install
 from sayso_engines.models.sources import Folder, InstallProgress, ReportInstall, repository
-from sayso_engines.models.store import MULTILINGUAL, Installed, Shelf
+from sayso_engines.models.store import MULTILINGUAL, Installed, Shelf, damaged
 from sayso_engines.text.languages import language_family
 
 SPEAKER_MARK = "#"
@@ -57,6 +57,11 @@ class Collection(ABC):
             f"The {self.kind} {name} is not installed. "
             f"Install it with: sayso {self.kind}s get {name} {self._installed_choices()}",
         )
+
+    def verify(self) -> None:
+        for name in self._shelf.names():
+            if not self._shelf.is_sound(name):
+                raise damaged(self.kind, name)
 
     @abstractmethod
     def install(self, name: str, report: ReportInstall) -> str:

@@ -1,5 +1,6 @@
 """Installed voices and models on disk: a folder each, which appears whole or not at all."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -24,6 +25,10 @@ class Installed:
     language: str
     size_mb: int
     speaker: int | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.folder.parent.name.removesuffix("s")
 
 
 class Shelf:
@@ -53,10 +58,11 @@ class Shelf:
                 return Installed(name, folder, manifest["language"], size_mb)
         except (OSError, ValueError, KeyError, TypeError):
             pass
-        raise SaysoError(
-            Code.NOT_INSTALLED,
-            f"The {self.kind} {name} is damaged. Repair it with: sayso {self.kind}s get {name}",
-        )
+        raise damaged(self.kind, name)
+
+    def is_sound(self, name: str) -> bool:
+        """Whether it is installed, and every byte is as it was. This reads it all."""
+        return name in self.whole() and not is_corrupt(self.open(name))
 
     def whole(self) -> dict[str, Installed]:
         """Everything that is installed and opens."""
@@ -71,7 +77,7 @@ class Shelf:
     def install(self, name: str, build: Callable[[Path, Path], str]) -> None:
         """Have `build(downloads, result)` fill `result` and return its language, then shelve it."""
         with self._lock(name):
-            if name in self.whole():
+            if self.is_sound(name):
                 return
             scratch = self._clean_scratch(name)
             try:
@@ -103,13 +109,31 @@ class Shelf:
         return scratch
 
 
+def damaged(kind: str, name: str) -> SaysoError:
+    return SaysoError(
+        Code.NOT_INSTALLED,
+        f"The {kind} {name} is damaged. Repair it with: sayso {kind}s get {name}",
+    )
+
+
+def is_corrupt(installed: Installed) -> bool:
+    digests = json.loads((installed.folder / MANIFEST).read_bytes())["sha256"]
+    return any(_digest(installed.folder / name) != digest for name, digest in digests.items())
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _file_name(name: str) -> str:
     return quote(name, safe="")
 
 
 def _seal(folder: Path, language: str) -> None:
     sizes = {path.name: path.stat().st_size for path in sorted(folder.iterdir())}
-    manifest = {"format": FORMAT, "language": language, "files": sizes}
+    digests = {name: _digest(folder / name) for name in sizes}
+    manifest = {"format": FORMAT, "language": language, "files": sizes, "sha256": digests}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
     # Without this a power cut can keep the rename and lose the contents.
     for path in folder.iterdir():

@@ -29,8 +29,7 @@ async def announce(call: Call, arguments: AnnounceArguments) -> Announced:
     state = await anyio.to_thread.run_sync(
         partial(engines.announce, text, caller, is_reply=is_reply)
     )
-    paused = engines.queue.state().paused
-    return Announced(utterance=Utterance.of(state, paused) if state else None)
+    return Announced(utterance=Utterance.of(state, engines.queue.state()) if state else None)
 
 
 OPERATIONS: list[Operation[Any, Any]] = [

@@ -17,7 +17,7 @@ _PROGRESS_EVERY_SECONDS = 0.25
 
 
 class SpeakArguments(Arguments):
-    text: str = Field(description="What to say.")
+    text: str = Field(description="What to say. Markdown, paths and code are read sensibly.")
     voice: str | None = Field(None, description="An installed voice's id. Omit for the default.")
     speed: float | None = Field(
         None, ge=limits.SLOWEST_SPEED, le=limits.FASTEST_SPEED, description="1 is normal."
@@ -37,10 +37,11 @@ class Utterance(Result):
     heard_characters: int
     heard_seconds: float
     paused: bool = Field(description="Speech is paused; this plays when the person resumes.")
+    held: bool = Field(description="The person is holding speech; this plays when they allow it.")
     error: str | None = Field(description="Why it failed.")
 
     @classmethod
-    def of(cls, state: UtteranceState, paused: bool) -> Self:
+    def of(cls, state: UtteranceState, queue: QueueState) -> Self:
         return cls(
             id=state.id,
             status=state.status,
@@ -48,7 +49,8 @@ class Utterance(Result):
             progress=round(state.progress, 3),
             heard_characters=state.heard_characters,
             heard_seconds=round(state.heard_seconds, 2),
-            paused=paused and not state.ended,
+            paused=queue.paused and not state.ended,
+            held=bool(queue.holds) and not state.ended,
             error=state.error.message if state.error else None,
         )
 
@@ -57,11 +59,14 @@ class Playback(Result):
     current: Utterance | None
     waiting: int = Field(description="Utterances behind the current one.")
     paused: bool
+    held: bool
 
     @classmethod
     def of(cls, state: QueueState) -> Self:
-        current = Utterance.of(state.current, state.paused) if state.current else None
-        return cls(current=current, waiting=state.waiting, paused=state.paused)
+        current = Utterance.of(state.current, state) if state.current else None
+        return cls(
+            current=current, waiting=state.waiting, paused=state.paused, held=bool(state.holds)
+        )
 
 
 class Stopped(Result):
@@ -76,7 +81,7 @@ async def speak(call: Call, arguments: SpeakArguments) -> Utterance:
     )
     if arguments.wait:
         state = await _outcome(call, state.id, deadline)
-    return Utterance.of(state, engines.queue.state().paused)
+    return Utterance.of(state, engines.queue.state())
 
 
 async def _outcome(call: Call, utterance_id: str, deadline: float) -> UtteranceState:
@@ -84,6 +89,9 @@ async def _outcome(call: Call, utterance_id: str, deadline: float) -> UtteranceS
     queue, changed, reported = call.service.engines.queue, Signal(), -1
     with queue.status_changes.listening(changed.set):
         while not (state := queue.find(utterance_id)).ended and time.monotonic() < deadline:
+            # A meeting may last an hour.
+            if "meeting" in queue.state().holds:
+                break
             if state.heard_characters > reported:
                 reported = state.heard_characters
                 await call.progress(reported, state.characters)
@@ -113,11 +121,12 @@ async def resume(call: Call, _: Arguments) -> Playback:
 
 async def get_utterance(call: Call, arguments: UtteranceArguments) -> Utterance:
     queue = call.service.engines.queue
-    return Utterance.of(queue.find(arguments.id), queue.state().paused)
+    return Utterance.of(queue.find(arguments.id), queue.state())
 
 
 async def withdraw_utterance(call: Call, arguments: UtteranceArguments) -> Utterance:
-    return Utterance.of(call.service.engines.queue.withdraw(arguments.id), paused=False)
+    queue = call.service.engines.queue
+    return Utterance.of(queue.withdraw(arguments.id), queue.state())
 
 
 OPERATIONS: list[Operation[Any, Any]] = [
@@ -127,7 +136,8 @@ OPERATIONS: list[Operation[Any, Any]] = [
         "tell them briefly that work is done or needs them. Speech from all callers is queued and "
         "never overlaps. Returns at once with an id and a status of queued or playing. With "
         "wait=true it returns finished, or interrupted with how far it was heard; a tool call "
-        "that is still playing after 45 seconds says so. Repeating text that is still queued or "
+        "that is still playing after 45 seconds says so. With held=true the person is busy, and "
+        "will hear it later. Repeating text that is still queued or "
         "playing returns the same id and does not say it twice.",
         "POST",
         "/api/speak",

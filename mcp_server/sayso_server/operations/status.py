@@ -39,6 +39,8 @@ class Status(Result):
     cuda_problem: str | None = Field(description="Why a GPU that is there is not used.")
     speech: Playback
     transcribing: int = Field(description="Transcriptions under way.")
+    microphone: bool = Field(description="Whether it is open.")
+    problems: dict[str, str] = Field(description="What is wrong now, by topic, with what to do.")
 
     @classmethod
     def of(cls, service: Service) -> Self:
@@ -57,6 +59,8 @@ class Status(Result):
             cuda_problem=cuda_problem,
             speech=Playback.of(snapshot.speech),
             transcribing=snapshot.transcribing,
+            microphone=bool(snapshot.turn and snapshot.turn.microphone_is_open),
+            problems=dict(service.problems()),
         )
 
 

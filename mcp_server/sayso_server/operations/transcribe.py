@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 import anyio.to_thread
 from pydantic import Field
 
-from sayso_engines.audio.decoding import open_regular_file
+from sayso_engines.audio.files import open_regular_file
 from sayso_engines.errors import Code, SaysoError, quoted
 from sayso_engines.hearing.heard import Task
 from sayso_engines.hearing.transcript import Format, Transcript

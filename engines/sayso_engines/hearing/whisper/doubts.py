@@ -14,7 +14,7 @@ _TIMESTAMP_SLACK_SECONDS = 1.5
 
 def loops(reading: Reading, heard: Heard, seconds: float) -> bool:
     """People do repeat themselves, but not faster than anyone can speak."""
-    text = "".join(segment.text for segment in heard.segments)
+    text = heard.text
     return not reading.ended or (
         len(text) > _FASTEST_CHARACTERS_A_SECOND * seconds
         and get_compression_ratio(text) > _LOOPING_COMPRESSION

@@ -14,9 +14,9 @@ from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
 
-from sayso_engines.audio import Samples
-from sayso_engines.audio.decoding import RATE
+from sayso_engines.audio import RATE, Samples
 from sayso_engines.hearing.heard import Expectation, Heard, Segment, Task
+from sayso_engines.hearing.vocabulary import only_respells, resembling
 from sayso_engines.hearing.whisper import doubts, language_choice
 from sayso_engines.hearing.whisper.decoder import Decoder
 from sayso_engines.hearing.whisper.readers import OnnxReader, Reader, StockReader
@@ -83,19 +83,27 @@ class Whisper:
                     doubts.loops(reading, heard, seconds)
                     or doubts.splice_may_have_misled(words, heard, seconds)
                 ):
-                    return heard
+                    return self._respelled(heard, task, seconds)
         self._reader.listen_to(encoding := self._encode_whole(audio))
         looks.append(self._language_chances(expected))
         reading, heard = self._best(language_choice.candidates(looks, expected), task, seconds)
         if doubts.loops(reading, heard, seconds):
             self._loop_breaker.listen_to(encoding)
             heard = self._read(self._loop_breaker, heard.language, task, seconds).heard
+        heard = self._respelled(heard, task, seconds)
         if not task.word_times:
             return heard
         multilingual = self._core.is_multilingual
         tokenizer = Tokenizer(self._model.hf_tokenizer, multilingual, "transcribe", heard.language)
         timed = with_word_times(self._model, tokenizer, encoding, heard.segments, seconds)
         return replace(heard, segments=timed)
+
+    def _respelled(self, heard: Heard, task: Task, seconds: float) -> Heard:
+        if not (terms := resembling(heard.text, task.terms)):
+            return heard
+        shown = replace(task, prompt=f"{task.prompt} {', '.join(terms)}.")
+        guided = self._read(self._reader, heard.language, shown, seconds).heard
+        return guided if only_respells(heard.text, guided.text, terms) else heard
 
     def _encode_short(self, audio: Samples) -> Any:
         padded = np.pad(audio, (0, _PADDING_SECONDS * RATE))
@@ -140,10 +148,14 @@ class Whisper:
         ]
         last = [token >= vocabulary.first_timestamp for token in reading.tokens[-2:]]
         complete = last == [False, True]
-        return _Attempt(reading, Heard(segments, complete, language, reading.score, no_speech))
+        steps = zip(reading.tokens, np.diff(reading.totals, prepend=0).tolist(), strict=False)
+        closing = math.exp(sum([gain for token, gain in steps if token < vocabulary.end][-2:]))
+        return _Attempt(
+            reading, Heard(segments, complete, language, reading.score, no_speech, closing)
+        )
 
     def _earlier_text(self, task: Task) -> list[int]:
-        text = f"{task.prompt.strip()} {', '.join(task.terms)}{'.' * bool(task.terms)}".strip()
+        text = task.prompt.strip()
         # Special tokens spelled out in the text must not steer the model.
         tokens = [t for t in self._tokenizer.encode(f" {text}") if t < self._vocabulary.end]
         return [self._tokenizer.sot_prev, *tokens[-_MOST_PROMPT_TOKENS:]] if text else []

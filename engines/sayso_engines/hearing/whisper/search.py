@@ -33,6 +33,8 @@ class Reading:
     tokens: tuple[int, ...]
     log_probability: float
     ended: bool
+    # The log probability so far, after each token. CTranslate2 does not give it.
+    totals: tuple[float, ...] = ()
 
     @property
     def score(self) -> float:
@@ -54,13 +56,14 @@ def search(
         options.sort(reverse=True)
         options = [each for each in options[:_WIDTH] if each[0] > options[0][0] - _MARGIN]
         finished += [
-            Reading(beam[parent].tokens, total, ended=True)
+            Reading(beam[parent].tokens, total, True, beam[parent].totals)
             for total, parent, token in options
             if token == vocabulary.end
         ]
         options = [each for each in options if each[2] != vocabulary.end]
         beam = [
-            Reading((*beam[parent].tokens, token), total, False) for total, parent, token in options
+            Reading((*beam[parent].tokens, token), total, False, (*beam[parent].totals, total))
+            for total, parent, token in options
         ]
         if not beam or (finished and beam[0].score < max(each.score for each in finished) - 0.1):
             break

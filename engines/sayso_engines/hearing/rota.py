@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Turns:
-    """A lock that is handed on in order of arrival, the urgent ahead of the rest."""
+class Rota:
+    """A lock that is handed on in order of arrival, a lower rank ahead of a higher."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._arrivals = itertools.count()
-        self._waiting: set[tuple[bool, int]] = set()
+        self._waiting: set[tuple[int, int]] = set()
         self._taken = False
 
     @contextmanager
-    def take(self, *, urgent: bool) -> Iterator[None]:
+    def take(self, *, rank: int) -> Iterator[None]:
         with self._changed:
-            ticket = (not urgent, next(self._arrivals))
+            ticket = (rank, next(self._arrivals))
             self._waiting.add(ticket)
             self._changed.wait_for(lambda: not self._taken and min(self._waiting) == ticket)
             self._waiting.remove(ticket)

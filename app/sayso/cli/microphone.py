@@ -1,0 +1,31 @@
+"""`sayso listen` and `sayso dictate`."""
+
+import sys
+from argparse import Namespace
+
+from sayso.client import Client
+from sayso_engines.errors import Code, SaysoError
+
+NO_SPEECH_EXIT_CODE = 7
+
+
+def listen(options: Namespace) -> int:
+    given = {
+        "prompt": " ".join(options.prompt),
+        "timeout": options.timeout,
+        "language": options.language,
+    }
+    body = {name: value for name, value in given.items() if value not in (None, "")}
+    answer = Client.running().call("POST", "/api/listen", body, progress=lambda *_: None)
+    if answer["status"] == "cancelled":
+        raise SaysoError(Code.INTERRUPTED, "Listening was cancelled.")
+    if answer["status"] == "no_speech":
+        print("sayso: Nobody spoke.", file=sys.stderr)
+        return NO_SPEECH_EXIT_CODE
+    print(answer["text"])
+    return 0
+
+
+def dictate(options: Namespace) -> None:
+    answer = Client.running().call("POST", "/api/dictate", {"action": options.action})
+    print("Dictating." if answer["dictating"] else "Not dictating.")

@@ -1,0 +1,1 @@
+"""What differs by desktop: hotkeys, putting text into other programs, and starting at login."""

@@ -1,0 +1,175 @@
+"""Borrowing the clipboard, from any thread but Qt's."""
+
+import shutil
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from PySide6.QtCore import QMetaType, QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QClipboard, QGuiApplication
+
+from sayso.desktop.keyboard import is_wayland
+from sayso_engines.errors import Code, SaysoError
+
+T = TypeVar("T")
+Restore = Callable[[], None]
+_PASTE_SECONDS = 0.5
+_SLOWEST_PASTE_SECONDS = 2
+# These ask clipboard managers not to keep a copy.
+_PASSING = {
+    "x-kde-passwordManagerHint": b"secret",
+    'application/x-qt-windows-mime;value="ExcludeClipboardContentFromMonitorProcessing"': b"1",
+}
+
+
+class Clipboard(Protocol):
+    def lend(self, text: str) -> Restore:
+        """Put `text` there for now. Restoring leaves alone anything copied since."""
+
+    def was_pasted(self, press_paste: Callable[[], None]) -> bool:
+        """True, too, where there is no telling."""
+
+    def keep(self, text: str) -> None: ...
+
+    def text(self, *, selection: bool) -> str: ...
+
+
+def system_clipboard() -> Clipboard:
+    # Wayland gives Qt the clipboard only while one of its windows has the focus.
+    return WlClipboard() if is_wayland() else QtClipboard()
+
+
+class _Loan(QMimeData):
+    def __init__(self, text: str, asked: threading.Event) -> None:
+        super().__init__()
+        self._asked = asked
+        self.setText(text)
+        for form, content in _PASSING.items():
+            self.setData(form, content)
+
+    def retrieveData(self, mimetype: str, preferredType: QMetaType | QMetaType.Type) -> Any:
+        if mimetype.startswith("text/"):
+            self._asked.set()
+        return super().retrieveData(mimetype, preferredType)
+
+
+class QtClipboard(QObject):
+    _errand = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._clipboard = QGuiApplication.clipboard()
+        self._asked = threading.Event()
+        self._on_x11 = QGuiApplication.platformName() == "xcb"
+        # On X11 some programs paste the one and some the other.
+        self._modes = [QClipboard.Mode.Clipboard, *[QClipboard.Mode.Selection] * self._on_x11]
+        self._errand.connect(self._run_errand, Qt.ConnectionType.QueuedConnection)
+
+    def lend(self, text: str) -> Restore:
+        def swap() -> list[QMimeData]:
+            saved = [_copy_of(self._clipboard.mimeData(mode)) for mode in self._modes]
+            for mode in self._modes:
+                self._clipboard.setMimeData(_Loan(text, self._asked), mode)
+            return saved
+
+        def restore(saved: list[QMimeData]) -> None:
+            for mode, content in zip(self._modes, saved, strict=True):
+                if self._clipboard.text(mode) == text or not text:
+                    self._clipboard.setMimeData(content, mode)
+
+        return partial(self._on_qt_thread, partial(restore, self._on_qt_thread(swap)))
+
+    def was_pasted(self, press_paste: Callable[[], None]) -> bool:
+        # Once round Qt's loop, so that the display server knows of the new owner.
+        self._on_qt_thread(QGuiApplication.sync)
+        self._asked.clear()
+        press_paste()
+        asked = self._asked.wait(_SLOWEST_PASTE_SECONDS) if self._on_x11 else True
+        time.sleep(_PASTE_SECONDS)
+        return asked
+
+    def keep(self, text: str) -> None:
+        self._on_qt_thread(lambda: self._clipboard.setText(text))
+
+    def text(self, *, selection: bool) -> str:
+        mode = QClipboard.Mode.Selection if selection else QClipboard.Mode.Clipboard
+        return self._on_qt_thread(lambda: self._clipboard.text(mode))
+
+    def _on_qt_thread(self, work: Callable[[], T]) -> T:
+        outcome = Future[T]()
+        self._errand.emit(lambda: outcome.set_result(work()))
+        return outcome.result(timeout=15)
+
+    def _run_errand(self, errand: Callable[[], None]) -> None:
+        errand()
+
+
+def _copy_of(content: QMimeData | None) -> QMimeData:
+    copy = QMimeData()
+    for form in content.formats() if content else []:
+        assert content is not None
+        if form == "application/x-qt-image":
+            copy.setImageData(content.imageData())
+        # An image is offered in a dozen formats, each of which would have to be made.
+        elif "/" in form and (form == "image/png" or not form.startswith("image/")):
+            copy.setData(form, content.data(form))
+    return copy
+
+
+class WlClipboard:
+    """It can offer one type at a time, so that is how much of the old content comes back."""
+
+    def lend(self, text: str) -> Restore:
+        saved = []
+        for mode in ([], ["--primary"]):
+            types = _run("wl-paste", *mode, "--list-types").decode(errors="replace").splitlines()
+            kind = min(
+                types, key=lambda each: not each.startswith(("image/png", "text/plain")), default=""
+            )
+            saved.append((mode, kind, _run("wl-paste", *mode, "-n", "-t", kind) if kind else b""))
+            _run("wl-copy", *mode, "-t", "text/plain", content=text.encode())
+
+        def restore() -> None:
+            for mode, kind, content in saved:
+                if _run("wl-paste", *mode, "-n") == text.encode():
+                    _run(
+                        "wl-copy", *mode, *(["-t", kind] if kind else ["--clear"]), content=content
+                    )
+
+        return restore
+
+    def was_pasted(self, press_paste: Callable[[], None]) -> bool:
+        press_paste()
+        time.sleep(_PASTE_SECONDS)
+        return True
+
+    def keep(self, text: str) -> None:
+        _run("wl-copy", "-t", "text/plain", content=text.encode())
+
+    def text(self, *, selection: bool) -> str:
+        return _run("wl-paste", *["--primary"] * selection, "-n", "-t", "text").decode(
+            errors="replace"
+        )
+
+
+def _run(name: str, *words: str, content: bytes | None = None) -> bytes:
+    if not (program := shutil.which(name)):
+        raise SaysoError(Code.FAILED, "Install wl-clipboard, which Sayso needs on Wayland.")
+    # wl-copy stays behind to serve its content, and would hold a pipe open.
+    output = subprocess.PIPE if content is None else subprocess.DEVNULL
+    try:
+        done = subprocess.run(
+            [program, *words],
+            input=content,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            timeout=5,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise SaysoError(Code.FAILED, "The clipboard does not answer.") from None
+    return done.stdout or b""

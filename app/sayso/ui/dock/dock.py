@@ -1,0 +1,229 @@
+"""The dock's parts and buttons, and when it comes and goes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QAbstractButton
+
+from sayso import tokens
+from sayso.ui.commands import Commands, Notice
+from sayso.ui.dock import scenes
+from sayso.ui.dock.caption import Caption
+from sayso.ui.dock.floating import FloatingCard, can_refuse_focus
+from sayso.ui.dock.queue_panel import QueuePanel
+from sayso.ui.dock.waveform import Waveform
+from sayso.ui.widgets import IconButton, OneLine, ThinBar, button, column, holding, row
+from sayso_engines.facade import Snapshot
+from sayso_engines.listening.turn import Turn
+
+WIDTH = 540
+_TEXT_WIDTH = WIDTH - 16 - 44 - 12 - 20
+_MOST_LINES = 6
+_PACES = (1, 1.25, 1.5, 2, 0.75)
+_LINGER_MILLISECONDS = 1500
+_NOTICE_MILLISECONDS = 6000
+_REMEDY_MILLISECONDS = 20_000
+# So that a click meant for whatever was there a moment ago allows nothing.
+_ARMING_MILLISECONDS = 500
+
+
+class Dock(FloatingCard):
+    def __init__(self, commands: Commands) -> None:
+        super().__init__(commands.memory)
+        self.setWindowTitle("Sayso dock")
+        self._commands = commands
+        self._snapshot = commands.engines.snapshot()
+        self._scene = scenes.IDLE
+        self._notice: Notice | None = None
+        self._turn: Turn | None = None
+        self._busy = False
+        self.title, self.detail = OneLine(role="strong"), OneLine(role="muted")
+        self.caption, self.waveform, self.bar = Caption(), Waveform(), ThinBar()
+        self.panel = QueuePanel(commands)
+        self._arrange()
+        self._leaving = self._timer(self._leave)
+        self._notice_ends = self._timer(self._dismiss)
+        self._arming = self._timer(lambda: self._consent.setEnabled(True))
+        commands.feed.snapshot.connect(self.show_snapshot)
+        commands.notice.connect(self.show_notice)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._refresh()
+
+    def show_notice(self, notice: Notice) -> None:
+        self._notice = notice
+        self._remedy.setText(notice.remedy)
+        self._remedy.setVisible(bool(notice.remedy))
+        self._notice_ends.start(_REMEDY_MILLISECONDS if notice.remedy else _NOTICE_MILLISECONDS)
+        self._refresh()
+
+    def show_queue(self, shown: bool = True) -> None:
+        self.panel.setVisible(shown)
+        self._expand.show_as(
+            "close" if shown else "queue", "Hide the queue" if shown else "Show the queue"
+        )
+        self._busy = True
+        self._refresh()
+
+    def make_way(self) -> None:
+        if not can_refuse_focus():
+            self.hide()
+
+    def _wanted_scene(self) -> scenes.Scene | None:
+        speech, unready, expanded = (
+            self._snapshot.speech,
+            self._snapshot.unready,
+            not self.panel.isHidden(),
+        )
+        # It keeps out of a shared screen, and out of the way where it would take the focus.
+        unasked = expanded or ("meeting" not in speech.holds and can_refuse_focus())
+        if self._snapshot.turn:
+            return scenes.of_turn(self._snapshot.turn)
+        if speech.current and unasked and not (self._notice and self._notice.remedy == "Copy"):
+            return scenes.of_speech(speech)
+        if self._notice:
+            return scenes.of_notice(self._notice)
+        if unready and unready.installing and unasked:
+            return scenes.of_install(unready)
+        return scenes.IDLE if expanded else None
+
+    def _refresh(self) -> None:
+        if scene := self._wanted_scene():
+            self._busy = True
+            self._leaving.stop()
+            self._draw(scene)
+        elif self._busy:
+            self._busy = False
+            if self._scene.controls == "playback" and not self._snapshot.speech.current:
+                self._draw(
+                    replace(
+                        self._scene,
+                        detail="",
+                        controls="idle",
+                        level=None,
+                        highlight=(self._scene.highlight[0],) * 2,
+                        progress=None,
+                    )
+                )
+                self._leaving.start(_LINGER_MILLISECONDS)
+            else:
+                self.fade()
+
+    def _draw(self, scene: scenes.Scene) -> None:
+        self._scene, speech = scene, self._snapshot.speech
+        self._follow_turn()
+        self.title.setText(scene.title)
+        self.detail.setText(scene.detail)
+        lines = scene.lines or max(2, min(_MOST_LINES, self.caption.lines_for(scene.text)))
+        self.caption.show_text(scene.text, lines, scene.highlight, scene.colour)
+        self.waveform.show_level(scene.level, scene.colour)
+        self.bar.setVisible(scene.progress is not None)
+        self.bar.show_fraction(scene.progress or 0)
+        self._pause.show_as(*(("play", "Resume") if speech.paused else ("pause", "Pause")))
+        self._pace.setText(f"{speech.pace:g}×")
+        self._expand.setVisible(scene.controls in ("playback", "idle"))
+        for name, controls in self._controls.items():
+            controls.setVisible(name == scene.controls)
+        if not self.panel.isHidden():
+            self.panel.refresh()
+        self._column.activate()
+        self.appear(self._column.sizeHint().height())
+
+    def _follow_turn(self) -> None:
+        """The buttons act on the turn that is drawn, never on one that has just replaced it."""
+        drawn, turn = self._snapshot.turn, self._commands.engines.listener.shown()
+        turn = turn if turn and drawn and turn.state.id == drawn.id else None
+        if turn is not self._turn:
+            self._turn = turn
+            self._consent.setEnabled(False)
+            self._arming.start(_ARMING_MILLISECONDS)
+
+    def _answer(self, *, allow: bool, always: bool = False) -> None:
+        if self._turn and (caller := self._turn.state.caller):
+            if always:
+                self._commands.save(
+                    ("agents", caller.agent or tokens.OWNER, "microphone"), "always"
+                )
+            self._turn.answer(allow=allow)
+
+    def _next_pace(self) -> None:
+        pace = self._snapshot.speech.pace
+        self._commands.engines.queue.set_pace(_PACES[(_PACES.index(pace) + 1) % len(_PACES)])
+
+    def _mend(self) -> None:
+        if notice := self._notice:
+            self._dismiss()
+            notice.mend()
+
+    def _dismiss(self) -> None:
+        self._notice = None
+        self._refresh()
+
+    def _leave(self) -> None:
+        if self.underMouse() and self._scene.controls == "idle":
+            self._leaving.start(_LINGER_MILLISECONDS)
+        else:
+            self.fade()
+
+    def _timer(self, elapsed: Callable[[], object]) -> QTimer:
+        timer = QTimer(self, singleShot=True)
+        timer.timeout.connect(elapsed)
+        return timer
+
+    def _arrange(self) -> None:
+        queue = self._commands.engines.queue
+        self._pause = IconButton("pause", "Pause", self._commands.pause.trigger)
+        self._pace = IconButton("", "Speed", self._next_pace)
+        self._pace.setFixedWidth(44)
+        self._expand = IconButton(
+            "queue", "Show the queue", lambda: self.show_queue(self.panel.isHidden())
+        )
+        self._remedy = button("", self._mend, "primary")
+        playback = row(
+            IconButton("back", "Back a sentence", partial(queue.move_by_sentences, -1)),
+            self._pause,
+            IconButton("forward", "Forward a sentence", partial(queue.move_by_sentences, 1)),
+            IconButton("skip", "Skip", queue.skip),
+            IconButton("stop", "Stop", queue.stop),
+            self._pace,
+            spacing=0,
+        )
+        done = button("Done", lambda: self._turn.finish() if self._turn else None, "primary")
+        microphone = row(
+            button("Cancel", lambda: self._turn.cancel() if self._turn else None), done, spacing=6
+        )
+        self._consent = holding(
+            row(
+                None,
+                button("Deny", partial(self._answer, allow=False)),
+                button("Always for this agent", partial(self._answer, allow=True, always=True)),
+                button("Allow once", partial(self._answer, allow=True), "primary"),
+            )
+        )
+        notice = row(self._remedy, IconButton("close", "Dismiss", self._dismiss))
+        self._controls = {
+            "playback": holding(playback),
+            "microphone": holding(microphone),
+            "notice": holding(notice),
+        }
+        heading = row(
+            self.title, self.detail, None, row(*self._controls.values(), self._expand, spacing=0)
+        )
+        heading.addStrut(28)
+        self._controls["consent"] = self._consent
+        self.caption.setFixedWidth(_TEXT_WIDTH)
+        keeps_its_room = self.bar.sizePolicy()
+        keeps_its_room.setRetainSizeWhenHidden(True)
+        self.bar.setSizePolicy(keeps_its_room)
+        text = column(heading, self.caption, self._consent, self.bar, spacing=3)
+        self._column = column(self.panel, row(self.waveform, text, spacing=12))
+        self._column.setContentsMargins(16, 10, 20, 10)
+        self._column.setSizeConstraint(self._column.SizeConstraint.SetNoConstraint)
+        self.setLayout(self._column)
+        self.setFixedWidth(WIDTH)
+        self.panel.hide()
+        for each in self.findChildren(QAbstractButton):
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -1,0 +1,93 @@
+"""What the dock should show for each state of the app."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtGui import QColor
+
+from sayso.ui import theme
+from sayso.ui.commands import Notice
+from sayso_engines.defaults import Readiness
+from sayso_engines.listening.turn import TurnState
+from sayso_engines.speech.queue import QueueState
+
+Controls = Literal["playback", "consent", "microphone", "notice", "idle", "none"]
+_SHARED_TOKEN = " It uses your own token, so “Always” covers every program that does."
+_MICROPHONE = {
+    "opening": "Opening the microphone",
+    "listening": "Listening",
+    "finishing": "Finishing",
+}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`lines` is how many the text gets, or None for as many as it needs."""
+
+    title: str
+    detail: str
+    text: str
+    colour: QColor
+    controls: Controls
+    lines: int | None = 2
+    highlight: tuple[int, int] = (0, 0)
+    level: float | None = None
+    progress: float | None = None
+
+
+def of_speech(speech: QueueState) -> Scene:
+    current = speech.current
+    assert current is not None
+    notes = [
+        current.caller.project,
+        "Held" if speech.holds else "Paused" * speech.paused,
+        f"{speech.waiting} waiting" * bool(speech.waiting),
+    ]
+    return Scene(
+        current.caller.name,
+        " · ".join(filter(None, notes)),
+        current.sentence,
+        theme.agent_colour(current.caller.name),
+        "playback",
+        highlight=current.highlight if current.status == "playing" else (0, 0),
+        level=None if speech.paused or speech.holds else current.level,
+        progress=current.progress,
+    )
+
+
+def of_turn(turn: TurnState) -> Scene:
+    name = turn.caller.name if turn.caller else "Dictation"
+    if turn.stage == "asking":
+        # A name given with the owner's token is only a claim.
+        shared = "" if turn.caller and turn.caller.agent else _SHARED_TOKEN
+        question = f" It will ask: “{turn.prompt}”" * bool(turn.prompt)
+        text = f"{name} wants to use the microphone.{shared}{question}"
+        return Scene(name, "Microphone", text, theme.agent_colour(name), "consent", None)
+    text = turn.text or turn.prompt or "Go ahead." * (turn.stage == "listening")
+    end = len(turn.text)
+    level = turn.level if turn.stage == "listening" else None
+    return Scene(
+        name,
+        _MICROPHONE[turn.stage],
+        text,
+        QColor(theme.RECORDING),
+        "microphone",
+        2,
+        (end, end),
+        level,
+    )
+
+
+def of_install(default: Readiness) -> Scene:
+    done = f"{default.fraction:.0%}" if default.fraction is not None else ""
+    text = f"{default.describe()}. This happens only once."
+    return Scene(
+        "Setting up Sayso", done, text, QColor(theme.ACCENT), "none", progress=default.fraction or 0
+    )
+
+
+def of_notice(notice: Notice) -> Scene:
+    return Scene(notice.title, "", notice.message, QColor(theme.ACCENT), "notice", None)
+
+
+IDLE = Scene("Sayso", "", "Nothing is being said.", QColor(theme.ACCENT), "idle")

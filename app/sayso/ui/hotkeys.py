@@ -1,0 +1,123 @@
+"""What the hotkeys do, and getting dictated text to where the person is typing."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from sayso.desktop import chords, typist
+from sayso.desktop.clipboard import system_clipboard
+from sayso.desktop.keyboard import CANCEL, system_keyboard
+from sayso.ui.commands import YOU, Commands, Notice, copy
+from sayso_engines.errors import Code, SaysoError, explained
+from sayso_engines.facade import Snapshot
+from sayso_engines.listening.turn import Turn
+
+# A shorter press is a tap, which leaves dictation on.
+_HOLD_SECONDS = 0.4
+
+
+class Hotkeys(QObject):
+    """`make_way` is called before text is inserted, to give back any focus that the dock has."""
+
+    def __init__(self, commands: Commands, make_way: Callable[[], None]) -> None:
+        super().__init__()
+        self._commands, self._engines = commands, commands.engines
+        self._make_way = make_way
+        self._keyboard = system_keyboard(
+            self._on_key, partial(commands.runtime.problems.set, "hotkeys")
+        )
+        self._clipboard = system_clipboard()
+        # Two queues, each in order: a cancel must not wait behind the paste that it cancels.
+        self._keys = ThreadPoolExecutor(1, "hotkey commands")
+        self._typing = ThreadPoolExecutor(1, "typing")
+        self._bound: dict[str, chords.Chord] | None = None
+        self._dictating = False
+        self._unpasted = 0
+        self._pressed_at: float | None = None
+        commands.feed.circumstances.connect(self._bind)
+        commands.feed.snapshot.connect(self._show_snapshot)
+        commands.feed.turn_ended.connect(self._insert)
+
+    def close(self) -> None:
+        self._keyboard.close()
+        for thread in (self._keys, self._typing):
+            thread.shutdown(wait=False, cancel_futures=True)
+
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        if self._dictating != (dictating := bool(snapshot.turn and snapshot.turn.caller is None)):
+            self._dictating = dictating
+            self._bind()
+
+    def _bind(self) -> None:
+        written = self._commands.runtime.settings.current.hotkeys.model_dump()
+        wanted = {name: chords.parse(keys) for name, keys in written.items() if keys}
+        if self._dictating or self._unpasted:
+            wanted[CANCEL] = chords.ESCAPE
+        if wanted != self._bound:
+            self._bound = wanted
+            self._keyboard.bind(wanted)
+
+    def _on_key(self, name: str, down: bool) -> None:
+        self._keys.submit(self._telling_of_failure, self._obey, name, down, time.monotonic())
+
+    def _obey(self, name: str, down: bool, at: float) -> None:
+        if name == "dictate" and down:
+            turn = self._engines.dictate("toggle")
+            self._pressed_at = at if turn and not turn.told_to_finish else None
+        elif name == "dictate":
+            if self._pressed_at and at - self._pressed_at > _HOLD_SECONDS:
+                self._engines.dictate("stop")
+        elif down and name == CANCEL:
+            self._engines.dictate("cancel")
+        elif down and name == "stop":
+            self._engines.queue.stop()
+        elif down and name == "read":
+            self._typing.submit(self._telling_of_failure, self._read_selection)
+
+    def _read_selection(self) -> None:
+        if not (text := typist.selected_text(self._keyboard, self._clipboard)).strip():
+            raise SaysoError(Code.INVALID_ARGUMENT, "Select some text first.")
+        self._engines.speak(text, YOU)
+
+    def _insert(self, turn: Turn) -> None:
+        if turn.state.caller is not None:
+            return
+        if turn.state.error:
+            self._commands.notice.emit(Notice("Dictation failed", turn.state.error.message))
+        elif turn.state.text:
+            self._unpasted += 1
+            self._bind()
+            self._make_way()
+            self._typing.submit(self._type, turn)
+
+    def _type(self, turn: Turn) -> None:
+        text, later = turn.state.text, self._commands.errands.later
+
+        def is_wanted() -> bool:
+            return not turn.cancelled
+
+        try:
+            typist.insert(text, self._keyboard, self._clipboard, is_wanted)
+        except Exception as error:
+            notice = Notice(
+                "Not inserted",
+                f"{explained(error, 'Typing')} “{text}”",
+                "Copy",
+                partial(copy, text),
+            )
+            later(lambda: self._commands.notice.emit(notice))
+        later(self._typed)
+
+    def _typed(self) -> None:
+        self._unpasted -= 1
+        self._bind()
+
+    def _telling_of_failure(self, work: Callable[..., None], *arguments: object) -> None:
+        try:
+            work(*arguments)
+        except Exception as error:
+            notice = Notice("Sayso", explained(error, "The hotkey").message)
+            self._commands.errands.later(lambda: self._commands.notice.emit(notice))

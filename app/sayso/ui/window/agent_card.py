@@ -1,0 +1,125 @@
+"""One agent: its link, and what the person has chosen for it."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from sayso import tokens
+from sayso.agents import linking, links
+from sayso.agents.clients import clients, display_name
+from sayso.ui import theme
+from sayso.ui.commands import Commands, copy
+from sayso.ui.widgets import Choice, PlainLabel, button, column, holding, row
+
+SPEEDS = {speed: f"{speed:g}×" for speed in (0.75, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0)}
+_MICROPHONE = {"ask": "Ask first", "always": "Always", "never": "Never"}
+_LINKED = ("connected", "stale")
+
+
+class AgentCard(QFrame):
+    """`agent` is a client's id, the name of some other token, or the owner."""
+
+    def __init__(
+        self, commands: Commands, agent: str, changed: Callable[[], None], *, brief: bool = False
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._commands, self._agent, self._changed, self._brief = commands, agent, changed, brief
+        self._client = clients().get(agent)
+        self._link = links.Link("connected")
+        name = "Programs with your own token" if agent == tokens.OWNER else display_name(agent)
+        dot = PlainLabel("●")
+        dot.setStyleSheet(f"color: {theme.agent_colour(name).name()}")
+        self._state = PlainLabel(role="muted", wrap=True)
+        self._connect = button(
+            "", partial(self._link_with, links.Wishes()), "primary", f"Connect {name}"
+        )
+        self._disconnect = button("Disconnect", self._unlink, name=f"Disconnect {name}")
+        self._choices = {
+            key: Choice(
+                f"{key.capitalize()} for {name}", partial(commands.save, ("agents", agent, key))
+            )
+            for key in ("voice", "speed", "microphone")
+        }
+        self._replies = QCheckBox("Read replies aloud")
+        self._replies.setAccessibleName(f"Read {name}'s replies aloud")
+        self._replies.clicked.connect(
+            lambda wanted: self._link_with(links.Wishes(read_replies=wanted))
+        )
+        labelled = [
+            column(PlainLabel(key.capitalize(), "muted"), each, spacing=2)
+            for key, each in self._choices.items()
+        ]
+        choices = row(*labelled)
+        choices.setStretch(0, 2)
+        choices.setStretch(1, 1)
+        choices.setStretch(2, 1)
+        actions: list[QWidget | None] = [self._replies, None]
+        if agent == tokens.OWNER:
+            actions.append(button(commands.copy_command.text(), commands.copy_command.trigger))
+        actions.append(button("Copy token", self._copy_token, name=f"Copy the token of {name}"))
+        actions.append(button("Rotate token", self._rotate, name=f"Rotate the token of {name}"))
+        self._details = holding(column(choices, row(*actions)))
+        heading = row(dot, PlainLabel(name, "strong"), self._state, self._connect, self._disconnect)
+        heading.setStretch(2, 1)
+        layout = column(heading, self._details, spacing=10)
+        layout.setContentsMargins(14, 10, 14, 10)
+        self.setLayout(layout)
+        self._replies.setVisible(bool(self._client and self._client.hooks))
+
+    def show_link(self, link: links.Link, voices: list[str]) -> None:
+        self._link, runtime = link, self._commands.runtime
+        linked, own = link.state in _LINKED, runtime.settings.current.agent(self._agent)
+        seen = _ago(runtime.holders.last_seen.get(self._agent)) if link.state == "connected" else ""
+        self._state.setText(
+            link.detail[:1].upper() + link.detail[1:]
+            or ", ".join(filter(None, [link.state.capitalize(), seen]))
+        )
+        self._connect.setText("Mend" if link.state == "stale" else "Connect")
+        self._connect.setVisible(link.state != "connected")
+        self._disconnect.setVisible(linked and self._agent != tokens.OWNER and not self._brief)
+        self._details.setVisible(linked and not self._brief)
+        self._replies.setChecked(link.reads_replies)
+        self._choices["voice"].offer(
+            {None: "The default voice"} | {name: name for name in voices}, own.voice
+        )
+        self._choices["speed"].offer({None: "The default"} | SPEEDS, own.speed)
+        self._choices["microphone"].offer(_MICROPHONE, own.microphone)
+
+    def _link_with(self, wishes: links.Wishes) -> None:
+        assert self._client is not None
+        self._change(partial(linking.connect, self._client, wishes))
+
+    def _unlink(self) -> None:
+        self._change(
+            partial(linking.disconnect, self._client)
+            if self._client
+            else partial(linking.forget, self._agent)
+        )
+
+    def _copy_token(self) -> None:
+        agent = None if self._agent == tokens.OWNER else self._agent
+        self._commands.errands.run(partial(tokens.presented_by, agent), copy)
+
+    def _rotate(self) -> None:
+        self._change(
+            tokens.rotate if self._agent == tokens.OWNER else partial(linking.rotate, self._agent)
+        )
+
+    def _change(self, work: Callable[[], object]) -> None:
+        def failed(message: str) -> None:
+            self._commands.errands.failed.emit(message)
+            self._changed()
+
+        self._commands.errands.run(work, lambda _: self._changed(), failed)
+
+
+def _ago(moment: float | None) -> str:
+    if moment is None:
+        return "not seen since Sayso started"
+    minutes = int(time.time() - moment) // 60
+    if minutes < 60:
+        return f"seen {minutes} min ago" if minutes else "seen just now"
+    return f"seen {minutes // 60} h ago"

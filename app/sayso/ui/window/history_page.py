@@ -1,0 +1,122 @@
+"""The History page."""
+
+from functools import partial
+
+from PySide6.QtCore import QDateTime, QLocale, Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QTreeWidgetItem
+
+from sayso.history import Entry
+from sayso.ui.commands import Commands, copy
+from sayso.ui.widgets import Choice, button, row
+from sayso.ui.window.page import Page, table
+from sayso_engines.text.source import printable
+
+_KINDS = {
+    "speech": "{} said",
+    "answer": "You, to {}",
+    "dictation": "You dictated",
+    "transcript": "{}",
+}
+_DAYS = {1: "for a day", 7: "for a week", 30: "for 30 days", 90: "for 90 days", 365: "for a year"}
+_LONGEST_SOURCE = 24
+_ID = Qt.ItemDataRole.UserRole
+
+
+class HistoryPage(Page):
+    def __init__(self, commands: Commands) -> None:
+        super().__init__(commands, "History")
+        self._history, self._errands = commands.runtime.history, commands.errands
+        self._entries: list[Entry] = []
+        self._search = QLineEdit(placeholderText="Search speech, dictation and transcripts")
+        self._search.setAccessibleName("Search the history")
+        self._table = table("History", ("When", "From", "Text"), widest=2)
+        self._text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self._text.setAccessibleName("The whole entry")
+        self._text.setMaximumHeight(110)
+        self._keep = QCheckBox("Keep history")
+        self._keep.clicked.connect(lambda keep: commands.save(("history",), keep))
+        self._days = Choice("How long to keep it", partial(commands.save, ("history_days",)))
+        self._for_one = [
+            button("Copy", lambda: copy(self._text.toPlainText())),
+            button("Read aloud", lambda: commands.speak(self._text.toPlainText())),
+            button(
+                "Delete",
+                lambda: self._errands.run(
+                    partial(self._history.delete, self._selected()), self._changed
+                ),
+            ),
+        ]
+        self.arrange(
+            self._search,
+            self._table,
+            self._text,
+            row(
+                self._keep,
+                self._days,
+                None,
+                *self._for_one,
+                button("Delete all…", self._delete_all),
+            ),
+        )
+        self._search.textChanged.connect(self._changed)
+        self._table.currentItemChanged.connect(self._show_selected)
+        self._poll = QTimer(self, interval=2000)
+        self._poll.timeout.connect(
+            lambda: self.refresh() if self.isVisible() else self._poll.stop()
+        )
+        self._show_selected()
+
+    def refresh(self) -> None:
+        chosen, words = self.commands.runtime.settings.current, self._search.text()
+        self._keep.setChecked(chosen.history)
+        self._days.offer(
+            _DAYS
+            | {
+                chosen.history_days: _DAYS.get(
+                    chosen.history_days, f"for {chosen.history_days} days"
+                )
+            },
+            chosen.history_days,
+        )
+        self._errands.run(partial(self._history.search, words), partial(self._show, words))
+        self._poll.start()
+
+    def _changed(self, _: object) -> None:
+        self.refresh()
+
+    def _selected(self) -> int:
+        return int(item.data(0, _ID)) if (item := self._table.currentItem()) else 0
+
+    def _show(self, words: str, entries: list[Entry]) -> None:
+        if words != self._search.text() or entries == self._entries:
+            return
+        self._entries, selected, items = entries, self._selected(), []
+        for entry in entries:
+            when = QLocale().toString(QDateTime.fromSecsSinceEpoch(int(entry.at)), "d MMM, HH:mm")
+            source = _KINDS[entry.kind].format(printable(entry.source)[:_LONGEST_SOURCE])
+            items.append(item := QTreeWidgetItem([when, source, printable(entry.opening)]))
+            item.setData(0, _ID, entry.id)
+        self._table.clear()
+        self._table.addTopLevelItems(items)
+        if items:
+            self._table.setCurrentItem(
+                next((i for i in items if i.data(0, _ID) == selected), items[0])
+            )
+
+    def _show_selected(self) -> None:
+        entry_id = self._selected()
+        self._text.clear()
+        for each in self._for_one:
+            each.setEnabled(bool(entry_id))
+
+        def show(text: str) -> None:
+            if entry_id == self._selected():
+                self._text.setPlainText(text)
+
+        if entry_id:
+            self._errands.run(partial(self._history.text_of, entry_id), show)
+
+    def _delete_all(self) -> None:
+        if self.confirmed("Erase the whole history? This cannot be undone.", "Delete all"):
+            self.commands.feed.recent.clear()
+            self._errands.run(self._history.delete_all, self._changed)

@@ -1,0 +1,184 @@
+"""The Voices and models page."""
+
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLineEdit, QTreeWidgetItem
+
+from sayso.ui.commands import Commands
+from sayso.ui.widgets import Choice, ThinBar, button, row
+from sayso.ui.window.downloads import Downloads
+from sayso.ui.window.page import Page, table
+from sayso_engines.models import catalog
+from sayso_engines.models.library import SPEAKER_MARK, Collection, Listing
+from sayso_engines.models.store import MULTILINGUAL
+from sayso_engines.models.voice_install import TRIAL_TEXT
+from sayso_engines.text.languages import language_name
+
+_SAMPLE = "The tests have passed, and the branch is ready for your review."
+_STATUS_COLUMN = 3
+
+
+class LibraryPage(Page):
+    def __init__(self, commands: Commands) -> None:
+        super().__init__(commands, "Voices and models")
+        self._listings: dict[str, Listing] = {}
+        self._items: list[QTreeWidgetItem] = []
+        self._downloads = Downloads(commands.errands)
+        self._kind = Choice("Kind", lambda _: self.refresh())
+        self._kind.offer({"voice": "Voices", "model": "Models"}, "voice")
+        self._search = QLineEdit(
+            placeholderText="Search by language or name", clearButtonEnabled=False
+        )
+        self._search.setAccessibleName("Search the catalog")
+        self._table = table("Catalog", ("Name", "Language", "Size", "Status"), widest=0)
+        self._speaker, self._bar = Choice("Speaker"), ThinBar()
+        self._licence = button("Licence", lambda: self._open("licence_page"))
+        self._preview = button("Preview", self._play_sample)
+        self._remove = button("Remove", self._uninstall)
+        self._default = button(
+            "Set as default",
+            lambda: commands.save((self._collection.kind,), self._full_name()),
+            "primary",
+        )
+        self._download = button(
+            "Download", lambda: self._downloads.start(self._collection, self._name), "primary"
+        )
+        self._cancel = button("Cancel download", lambda: self._downloads.cancel(self._name))
+        actions = (self._remove, self._default, self._download, self._cancel)
+        self.arrange(
+            row(self._kind, self._search, button("Add your own…", self._add_own)),
+            self._table,
+            self._bar,
+            row(self._speaker, self._preview, self._licence, None, *actions),
+        )
+        self._search.textChanged.connect(self._filter)
+        self._table.currentItemChanged.connect(self._show_selected)
+        self._downloads.progressed.connect(self._show_progress)
+        self._downloads.ended.connect(self.refresh)
+
+    @property
+    def _collection(self) -> Collection:
+        return self.engines.voices if self._kind.currentData() == "voice" else self.engines.models
+
+    @property
+    def _name(self) -> str:
+        return item.text(0) if (item := self._table.currentItem()) else ""
+
+    def refresh(self) -> None:
+        selected, place = self._name, self._table.verticalScrollBar().value()
+        listings = sorted(self._collection.listings(), key=lambda each: not each.installed)
+        self._listings = {listing.id: listing for listing in listings}
+        items = [
+            QTreeWidgetItem([each.id, _language(each), f"{each.size_mb:,} MB", self._status(each)])
+            for each in listings
+        ]
+        self._items = []
+        self._table.clear()
+        self._items = items
+        self._table.addTopLevelItems(items)
+        self._table.verticalScrollBar().setValue(place)
+        self._table.setCurrentItem(
+            next((item for item in items if item.text(0) == selected), items[0])
+        )
+        self._filter()
+
+    def _filter(self) -> None:
+        words = self._search.text().casefold().split()
+        for item in self._items:
+            # Two letters are a language's code, and are in half of all names.
+            name, known = item.text(0).casefold(), f"{item.text(0)} {item.text(1)}".casefold()
+            item.setHidden(
+                not all(name.startswith(w) if len(w) == 2 else w in known for w in words)
+            )
+        if (current := self._table.currentItem()) and current.isHidden():
+            self._table.setCurrentItem(next((i for i in self._items if not i.isHidden()), current))
+
+    def _status(self, listing: Listing) -> str:
+        if progress := self._downloads.under_way.get(listing.id):
+            return (
+                f"{progress.fraction:.0%}"
+                if progress.fraction is not None
+                else progress.stage.capitalize()
+            )
+        return (
+            "Default"
+            if listing.id == self._default_name().partition(SPEAKER_MARK)[0]
+            else "Installed" * listing.installed
+        )
+
+    def _default_name(self) -> str:
+        return str(getattr(self.commands.runtime.settings.current, self._collection.kind))
+
+    def _show_selected(self) -> None:
+        listing, is_voice = self._listings.get(self._name), self._collection.kind == "voice"
+        installed = bool(listing and listing.installed)
+        speakers = self.engines.voices.speakers(self._name) if installed and is_voice else {}
+        chosen = self._default_name().partition(f"{self._name}{SPEAKER_MARK}")[2]
+        self._speaker.offer({name: name for name in speakers}, chosen or next(iter(speakers), ""))
+        self._speaker.setVisible(len(speakers) > 1)
+        self._preview.setVisible(is_voice)
+        self._licence.setEnabled(self._name in (catalog.voices() if is_voice else catalog.models()))
+        self._remove.setVisible(installed)
+        self._remove.setEnabled(self._name != self._default_name().partition(SPEAKER_MARK)[0])
+        self._default.setVisible(installed)
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        under_way, listing = self._downloads.under_way, self._listings.get(self._name)
+        for item in self._items:
+            if item.text(0) in under_way:
+                item.setText(_STATUS_COLUMN, self._status(self._listings[item.text(0)]))
+        self._download.setVisible(
+            bool(listing and not listing.installed) and self._name not in under_way
+        )
+        self._cancel.setVisible(self._name in under_way)
+        progress = under_way.get(self._name) or next(iter(list(under_way.values())), None)
+        self._bar.setVisible(progress is not None)
+        self._bar.show_fraction(progress.fraction if progress else 0)
+
+    def _full_name(self) -> str:
+        return (
+            self._name
+            if self._speaker.isHidden()
+            else f"{self._name}{SPEAKER_MARK}{self._speaker.currentData()}"
+        )
+
+    def _play_sample(self) -> None:
+        listing = self._listings[self._name]
+        if listing.installed:
+            self.commands.speak(
+                _SAMPLE if listing.language.startswith("en") else TRIAL_TEXT, self._full_name()
+            )
+        else:
+            self._open("sample_page")
+
+    def _open(self, page: str) -> None:
+        offered = catalog.voices() if self._collection.kind == "voice" else catalog.models()
+        QDesktopServices.openUrl(QUrl(getattr(offered[self._name], page)))
+
+    def _uninstall(self) -> None:
+        if self.confirmed(f"Delete {self._name} from this machine?", "Remove"):
+            self.commands.errands.run(
+                partial(self._collection.remove, self._name), lambda _: self.refresh()
+            )
+
+    def _add_own(self) -> None:
+        if self._collection.kind == "voice":
+            name, _ = QFileDialog.getOpenFileName(
+                self, "Add a voice", filter="Piper voices (*.onnx)"
+            )
+        else:
+            name, _ = QInputDialog.getText(
+                self, "Add a model", "A repository on Hugging Face, or a folder:"
+            )
+        if name:
+            self._downloads.start(self._collection, name)
+
+
+def _language(listing: Listing) -> str:
+    if listing.language == MULTILINGUAL:
+        return "About 100"
+    region = listing.language.partition("_")[2]
+    return language_name(listing.language) + f" ({region})" * bool(region)

@@ -1,0 +1,145 @@
+"""The window: a list of pages, and above the page whatever is wrong."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QPushButton, QStackedWidget, QWidget
+
+from sayso.ui.commands import Commands, Notice
+from sayso.ui.mood import mood_of
+from sayso.ui.troubles import troubles
+from sayso.ui.widgets import PlainLabel, button, card, column, holding, replace_widgets, row
+from sayso.ui.window.agents_page import AgentsPage
+from sayso.ui.window.files_page import FilesPage
+from sayso.ui.window.history_page import HistoryPage
+from sayso.ui.window.library_page import LibraryPage
+from sayso.ui.window.page import Page
+from sayso.ui.window.settings_page import SettingsPage
+from sayso.ui.window.welcome_page import WelcomePage
+from sayso_engines.facade import Snapshot
+
+PAGES: dict[str, Callable[[Commands], Page]] = {
+    "Welcome": WelcomePage,
+    "Agents": AgentsPage,
+    "Voices and models": LibraryPage,
+    "Files": FilesPage,
+    "History": HistoryPage,
+    "Settings": SettingsPage,
+}
+
+
+class Window(QWidget):
+    """Each page is made when it is first opened."""
+
+    def __init__(self, commands: Commands) -> None:
+        super().__init__(windowTitle="Sayso", acceptDrops=True)
+        self._commands = commands
+        self._pages: dict[str, Page] = {}
+        self._failure: str | None = None
+        self._banner_messages: list[str] = []
+        self._list, self._stack, self._banners = QListWidget(), QStackedWidget(), column()
+        self._picture, self._summary = PlainLabel(), PlainLabel(wrap=True)
+        self._arrange()
+        self._list.currentTextChanged.connect(self.turn_to)
+        commands.feed.snapshot.connect(self._show_snapshot)
+        commands.feed.circumstances.connect(self._show_banners)
+        self._show_snapshot(commands.engines.snapshot())
+
+    def bring_up(self, page: str = "", *, take_focus: bool = True) -> None:
+        if page or not self._pages:
+            self.turn_to(page or "Agents")
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not take_focus)
+        self.showNormal()
+        if take_focus:
+            self.raise_()
+            self.activateWindow()
+
+    def turn_to(self, name: str) -> Page:
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self._commands)
+            self._stack.addWidget(self._pages[name])
+        self._stack.setCurrentWidget(self._pages[name])
+        self._list.setCurrentRow(list(PAGES).index(name))
+        self.show_failure(None)
+        return self._pages[name]
+
+    def show_failure(self, message: str | None) -> None:
+        self._failure = message
+        self._show_banners()
+
+    def changeEvent(self, event: QEvent) -> None:
+        # The person may be back from changing something in a terminal.
+        page = self._stack.currentWidget() if event.type() == QEvent.Type.ActivationChange else None
+        if self.isActiveWindow() and isinstance(page, Page):
+            page.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = self.turn_to("Files")
+        assert isinstance(files, FilesPage)
+        files.take_drop(event.mimeData())
+        # A move would have the file manager delete the file.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def _show_snapshot(self, snapshot: Snapshot) -> None:
+        if (mood := mood_of(snapshot)).summary != self._summary.text():
+            self._picture.setPixmap(mood.icon.pixmap(20))
+            self._summary.setText(mood.summary)
+        self._show_banners()
+
+    def _show_banners(self) -> None:
+        notices = troubles(self._commands)
+        if self._failure and all(self._failure != each.message for each in notices):
+            notices.append(Notice("", self._failure, "Dismiss", partial(self.show_failure, None)))
+        if self._banner_messages != (messages := [notice.message for notice in notices]):
+            self._banner_messages = messages
+            replace_widgets(self._banners, [_banner(notice) for notice in notices])
+
+    def _arrange(self) -> None:
+        commands = self._commands
+        self._list.setAccessibleName("Pages")
+        self._list.addItems(list(PAGES))
+        hold = QCheckBox(commands.hold.text())
+        hold.clicked.connect(commands.hold.trigger)
+        commands.hold.toggled.connect(hold.setChecked)
+        status = row(self._picture, self._summary)
+        status.setStretch(1, 1)
+        playback = row(_following(commands.pause), _following(commands.stop), spacing=6)
+        side = holding(column(self._list, status, hold, playback, _following(commands.quit)))
+        side.setFixedWidth(172)
+        layout = row(side, column(self._banners, self._stack, spacing=10), spacing=20)
+        layout.setContentsMargins(14, 16, 10, 16)
+        self.setLayout(layout)
+        self.setMinimumSize(820, 480)
+        self.resize(900, 620)
+        for number, name in enumerate(PAGES, start=1):
+            QShortcut(QKeySequence(f"Ctrl+{number}"), self).activated.connect(
+                partial(self.turn_to, name)
+            )
+        QShortcut(QKeySequence.StandardKey.Close, self).activated.connect(self.close)
+
+
+def _banner(notice: Notice) -> QFrame:
+    message = PlainLabel(notice.message, wrap=True)
+    message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    message.setMinimumWidth(1)
+    layout = row(message, button(notice.remedy, notice.mend))
+    layout.setStretch(0, 1)
+    return card(layout, role="banner")
+
+
+def _following(action: QAction) -> QPushButton:
+    made = button("", action.trigger)
+
+    def follow() -> None:
+        made.setText(action.text())
+        made.setEnabled(action.isEnabled())
+
+    follow()
+    action.changed.connect(follow)
+    return made

@@ -1,0 +1,122 @@
+"""Decoding in child processes, so that a file which crashes or hangs FFmpeg fails only its call."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, BinaryIO
+
+from sayso_engines.audio import RATE, Samples
+from sayso_engines.errors import Code, SaysoError, quoted
+from sayso_engines.worker import Worker
+
+if TYPE_CHECKING:
+    from sayso_engines.audio.decoding import Recording
+
+_BLOCKS_AT_ONCE = 15
+_PATIENCE_SECONDS = 60
+_MOST_MEMORY = 2 * 2**30
+
+
+def undecodable(name: str, reason: str) -> SaysoError:
+    return SaysoError(Code.UNDECODABLE, f"Cannot decode {quoted(name)}: {reason}.")
+
+
+class Decoding:
+    """`damage` is known once the blocks have run out."""
+
+    def __init__(self, worker: Worker, file: BinaryIO, name: str) -> None:
+        self._worker = worker
+        self.seconds = 0.0
+        self.damage: str | None = None
+        self.stated_seconds = worker.call_with_file(_open, file, name)
+
+    def blocks(self) -> Iterator[Samples]:
+        blocks: list[Samples] | None = None
+        while blocks is None or len(blocks) == _BLOCKS_AT_ONCE:
+            blocks, self.damage = self._worker.call(_next_blocks)
+            for block in blocks:
+                self.seconds += len(block) / RATE
+                yield block
+
+
+class Decoders:
+    """One idle process is kept, since starting one takes as long as a short clip does."""
+
+    def __init__(self) -> None:
+        self._spare: Worker | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def warm_up(self) -> None:
+        worker = self._take()
+        worker.call(_prepare)
+        self._put_back(worker)
+
+    @contextmanager
+    def decoding(self, file: BinaryIO, name: str) -> Iterator[Decoding]:
+        worker = self._take()
+        try:
+            yield Decoding(worker, file, name)
+        except SaysoError as error:
+            if worker.alive:
+                raise
+            raise undecodable(name, "it is so damaged that the decoder gave up") from error
+        finally:
+            self._put_back(worker)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed, spare, self._spare = True, self._spare, None
+        if spare:
+            spare.close()
+
+    def _take(self) -> Worker:
+        with self._lock:
+            spare, self._spare = self._spare, None
+        return spare if spare and spare.alive else Worker("Decoding", _PATIENCE_SECONDS)
+
+    def _put_back(self, worker: Worker) -> None:
+        if worker.alive:
+            worker.call(_close)
+            with self._lock:
+                if not (self._spare or self._closed):
+                    self._spare = worker
+                    return
+        worker.close()
+
+
+# The rest runs in the child.
+_opened: list[tuple["Recording", Iterator[Samples]]] = []
+
+
+def _prepare() -> None:
+    import sayso_engines.audio.decoding  # noqa: F401
+
+    if sys.platform == "linux":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(
+            resource.RLIMIT_DATA, (_MOST_MEMORY if hard < 0 else min(hard, _MOST_MEMORY), hard)
+        )
+
+
+def _open(file: BinaryIO, name: str) -> float | None:
+    from sayso_engines.audio.decoding import Recording
+
+    _prepare()
+    recording = Recording(file, name)
+    _opened.append((recording, recording.blocks()))
+    return recording.stated_seconds
+
+
+def _next_blocks() -> tuple[list[Samples], str | None]:
+    recording, blocks = _opened[0]
+    return list(islice(blocks, _BLOCKS_AT_ONCE)), recording.damage
+
+
+def _close() -> None:
+    while _opened:
+        _opened.pop()[0].close()

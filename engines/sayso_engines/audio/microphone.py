@@ -1,0 +1,54 @@
+"""An input device, for the length of one turn. Its sound is only ever in memory."""
+
+import queue
+import time
+
+import numpy as np
+import soxr
+
+from sayso_engines.audio import RATE, Samples, devices
+
+_BLOCK_SECONDS = 0.016
+_SLOWEST_START_SECONDS = 6
+_STALLED_SECONDS = 3
+# A headset gives zeros while it wakes, but so does a noise gate until somebody speaks.
+_LONGEST_ZEROS_SECONDS = 1
+
+
+class Microphone:
+    def __init__(self, device: str | None) -> None:
+        self.delivering = False
+        self._blocks = queue.SimpleQueue[Samples]()
+        self._stream = devices.open_stream(
+            "input", device, _BLOCK_SECONDS, latency=0.1, callback=self._take
+        )
+        self._resampler = soxr.ResampleStream(self._stream.samplerate, RATE, 1, "float32", "MQ")
+        self._due_by = time.monotonic() + _SLOWEST_START_SECONDS
+        self._zeros = 0
+        try:
+            devices.start_stream("input", self._stream)
+        except BaseException:
+            self.close()
+            raise
+
+    def read(self, patience: float) -> Samples:
+        """All that has arrived, as 16 kHz mono. It may be nothing."""
+        try:
+            blocks = [self._blocks.get(timeout=patience)]
+        except queue.Empty:
+            if time.monotonic() > self._due_by:
+                raise devices.failure("input", "it gives no sound") from None
+            return np.zeros(0, np.float32)
+        blocks += [self._blocks.get() for _ in range(self._blocks.qsize())]
+        self._due_by = time.monotonic() + _STALLED_SECONDS
+        samples: Samples = self._resampler.resample_chunk(np.concatenate(blocks).mean(axis=1))
+        self._zeros += len(samples)
+        self.delivering |= bool(samples.any()) or self._zeros > _LONGEST_ZEROS_SECONDS * RATE
+        return samples
+
+    def close(self) -> None:
+        devices.close_stream(self._stream)
+
+    def _take(self, block: Samples, *_: object) -> None:
+        """The audio callback."""
+        self._blocks.put(block.copy())

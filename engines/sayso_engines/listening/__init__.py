@@ -1,0 +1,1 @@
+"""The microphone: an agent's question and its answer, and dictation."""

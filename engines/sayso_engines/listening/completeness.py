@@ -1,0 +1,24 @@
+"""Whether the words so far sound like a finished turn."""
+
+import re
+
+from sayso_engines.text.tables import table
+
+_SURE_ENOUGH = 0.4
+_CLOSED = re.compile(r"(?<![.…])[.!?。！？؟।][\"'”’)]*$")
+
+
+def sounds_complete(text: str, language: str, closing: float) -> bool:
+    """Whisper closes most broken-off phrases with a full stop too, but less surely.
+
+    `closing` is the probability that it gave the last word and mark.
+    """
+    words = re.findall(r"[\w']+", text.lower().replace("’", "'"))
+    lists = table("turns").get(language, {})
+    if " ".join(words) in lists.get("answers", ()):
+        return True
+    # A question may well end as in "what is it for?".
+    dangling = lists.get("never_last", []) + lists.get("seldom_last", []) * ("?" not in text[-3:])
+    if closing < _SURE_ENOUGH:
+        return False
+    return bool(words and _CLOSED.search(text.strip())) and words[-1] not in dangling
