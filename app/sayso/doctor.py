@@ -131,7 +131,7 @@ def _microphone() -> str:
 def _installed(collection: Collection, default: str) -> str:
     collection.find(default)
     collection.verify()
-    return f"{default} is the default, of {sum(each.installed for each in collection.listings())} installed"
+    return f"all are whole, and {default} is the default"
 
 
 def _round_trip(engines: Engines) -> str:

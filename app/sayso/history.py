@@ -92,7 +92,7 @@ class History:
         if not (creating or path.exists()):
             return []
         try:
-            path.touch(mode=0o600)
+            places.state_file(FILE).touch(mode=0o600)
             with closing(sqlite3.connect(path)) as database, database:
                 _prepare(database)
                 oldest = time.time() - self._chosen().history_days * 86400

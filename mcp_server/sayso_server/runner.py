@@ -51,10 +51,12 @@ class ServerThread:
         import uvicorn
 
         from sayso_server.app import build_app
+        from sayso_server.connections import ImpatientProtocol
 
         config = uvicorn.Config(
             build_app(self._service),
             loop="asyncio",
+            http=ImpatientProtocol,
             ws="none",
             log_config=None,
             access_log=False,

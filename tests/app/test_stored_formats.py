@@ -1,10 +1,17 @@
 """Each format as it was released. Later versions must open these unchanged."""
 
 import hashlib
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from sayso import places, settings, tokens
+from sayso.agents import link_records
+from sayso.history import History
+from sayso.problems import Problems
+from sayso.ui.memory import Memory
 from sayso_engines.errors import SaysoError
 from sayso_engines.models.store import Shelf
 
@@ -73,3 +80,29 @@ def test_a_manifest_opens(tmp_path):
 
     assert Shelf(tmp_path, "model").whole()["someone/tune"].folder == folder
     assert Shelf(tmp_path, "model").is_sound("someone/tune")
+
+
+HISTORY_1 = """
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        at REAL NOT NULL, kind TEXT NOT NULL, source TEXT NOT NULL, text TEXT NOT NULL
+    );
+    CREATE INDEX entries_by_time ON entries (at);
+    INSERT INTO entries VALUES (7, 9e9, 'speech', 'Cursor', 'Grüß dich');
+    PRAGMA user_version = 1;
+"""
+
+
+def test_history_opens():
+    with closing(sqlite3.connect(places.state_file("history.db"))) as database:
+        database.executescript(HISTORY_1)
+    found = History(settings.Settings, Problems()).search("grüss")
+    assert found == [(7, 9e9, "speech", "Cursor", "Grüß dich")]
+
+
+def test_link_records_and_the_desktops_memory_open():
+    places.state_file("links.json").write_text('{"format": 1, "created": {"/a": [[], ["hooks"]]}}')
+    places.state_file("desktop.json").write_text('{"format": 1, "dock": {"DP-1": [5, 90]}}')
+
+    assert link_records.created_in(Path("/a")) == [(), ("hooks",)]
+    assert Memory().get("dock") == {"DP-1": [5, 90]}

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
@@ -15,6 +16,8 @@ class Hub(ThreadingHTTPServer):
         self.requests = []
         self.corrupt = set()
         self.gates = {}
+        # By file name: "truncated", "stalled" or "refused".
+        self.faults = {}
 
     def offer(self, repository, files):
         """`files` maps names in the repository to local paths."""
@@ -35,7 +38,11 @@ class _Handler(BaseHTTPRequestHandler):
             name, content = found
             if name in self.server.corrupt:
                 content = content[:-1] + bytes([content[-1] ^ 1])
-            self.wfile.write(content[: len(content) // 2])
+            fault = self.server.faults.get(name)
+            self.wfile.write(content[: 1000 if fault else len(content) // 2])
+            if fault:
+                time.sleep(3 * (fault == "stalled"))
+                return
             if name in self.server.gates:
                 self.server.gates[name].wait(120)
             self.wfile.write(content[len(content) // 2 :])
@@ -46,6 +53,9 @@ class _Handler(BaseHTTPRequestHandler):
         name = rest.partition("/")[2]
         if (repository, name) not in self.server.files:
             self.send_error(404)
+            return None
+        if self.server.faults.get(name) == "refused":
+            self.send_error(403)
             return None
         content = self.server.files[repository, name].read_bytes()
         self.send_response(200)

@@ -30,6 +30,7 @@ def sound_server():
         with background(
             *("pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1"),
             *("-L", f"module-native-protocol-unix socket={socket} auth-anonymous=1"),
+            *("-L", "module-cli-protocol-unix"),
             *("-L", "module-null-sink sink_name=speakers rate=48000"),
             *("-L", "module-null-sink sink_name=mouth rate=44100"),
             *("-L", "module-remap-source master=mouth.monitor source_name=mic"),
@@ -44,6 +45,15 @@ def sound_server():
 def pactl(variables, *words):
     environment = os.environ | variables
     return subprocess.run(["pactl", *words], env=environment, capture_output=True, text=True).stdout
+
+
+def pacmd(variables, *words):
+    folder = str(Path(variables["ALSA_CONFIG_PATH"]).parent)
+    subprocess.run(
+        ["pacmd", *words],
+        env={"PATH": os.environ["PATH"], "HOME": folder, "XDG_RUNTIME_DIR": folder},
+        check=True,
+    )
 
 
 def streams_on(variables, kind, name):

@@ -1,6 +1,7 @@
 """One set of colours for light and one for dark, and the style that uses them."""
 
 import zlib
+from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
@@ -52,7 +53,10 @@ def apply(choice: str) -> None:
     assert isinstance(application, QApplication)
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colours = _DARK if choice == "dark" or (choice == "system" and system_is_dark) else _LIGHT
-    sheet = Template(sayso_resources.read("style.qss").decode()).substitute(colours._asdict())
+    icons = Path(sayso_resources.__file__).with_name("icons").as_posix()
+    sheet = Template(sayso_resources.read("style.qss").decode()).substitute(
+        colours._asdict(), icons=icons
+    )
     if sheet == application.styleSheet():
         return
     palette = QPalette(QColor(colours.control), QColor(colours.window))

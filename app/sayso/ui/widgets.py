@@ -49,7 +49,7 @@ class OneLine(PlainLabel):
         return super().sizeHint() + QSize(2, 0)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(1, self.sizeHint().height())
+        return self.sizeHint().boundedTo(QSize(70, 1000))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self.fontMetrics().elidedText(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO, cast
 
 import av
@@ -37,6 +37,8 @@ class Recording:
             self.stated_seconds = self._stated_seconds()
             if self._container.format.name not in _GUESSED_LENGTH:
                 self._check_length(self.stated_seconds or 0)
+            if self.stated_seconds is None:
+                self._check_packets(file)
             self.close = opened.pop_all().close
 
     @property
@@ -79,6 +81,15 @@ class Recording:
         only_track = len(self._container.streams) == 1
         length = self._container.duration
         return length / av.time_base if length and only_track else None
+
+    def _check_packets(self, file: BinaryIO) -> None:
+        """Adding up packets is quick, where decoding a file of no stated length is not."""
+        position, seconds = file.tell(), 0.0
+        with suppress(av.FFmpegError, OSError), self._open(file) as container:
+            for packet in container.demux(audio=0):
+                seconds += float((packet.duration or 0) * (packet.time_base or 0))
+                self._check_length(seconds)
+        file.seek(position)
 
     def _check_length(self, seconds: float) -> None:
         if seconds > limits.AUDIO_HOURS * 3600:

@@ -1,9 +1,10 @@
 """A few lines of text that keep the highlighted word in view."""
 
 import unicodedata
+from typing import cast
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextLayout, QTextOption
 
 from sayso.ui import theme
 from sayso.ui.widgets import PlainLabel
@@ -36,15 +37,29 @@ class Caption(PlainLabel):
         layout = self._layout_of(text)
         # Qt counts in UTF-16.
         start, end = (len(text[:at].encode("utf-16-le", "replace")) // 2 for at in self.highlight)
-        marked, style = QTextLayout.FormatRange(), QTextCharFormat()
-        style.setBackground(self._tint)
-        marked.start, marked.length, marked.format = start, max(0, end - start), style
         line = layout.lineForTextPosition(start)
         shown = self.height() // height
         first = max(0, (line.lineNumber() if line.isValid() else layout.lineCount()) - shown + 1)
         with QPainter(self) as painter:
+            painter.translate(0, -first * height)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self._tint)
+            for number in range(first, min(first + shown, layout.lineCount())):
+                each = layout.lineAt(number)
+                low, high = (
+                    max(start, each.textStart()),
+                    min(end, each.textStart() + each.textLength()),
+                )
+                if low < high:
+                    left, right = sorted(
+                        cast(tuple[float, int], each.cursorToX(at))[0] for at in (low, high)
+                    )
+                    painter.drawRoundedRect(
+                        QRectF(left - 2, number * height, right - left + 4, height), 4, 4
+                    )
             painter.setPen(theme.colour(theme.Role.Text))
-            layout.draw(painter, QPointF(0, -first * height), [marked], QRectF(self.rect()))
+            layout.draw(painter, QPointF())
 
     def _line_height(self) -> int:
         return self.fontMetrics().height() + _LEADING

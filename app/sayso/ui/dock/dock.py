@@ -62,9 +62,7 @@ class Dock(FloatingCard):
 
     def show_queue(self, shown: bool = True) -> None:
         self.panel.setVisible(shown)
-        self._expand.show_as(
-            "close" if shown else "queue", "Hide the queue" if shown else "Show the queue"
-        )
+        self._expand.show_as("queue", "Hide the queue" if shown else "Show the queue")
         self._busy = True
         self._refresh()
 

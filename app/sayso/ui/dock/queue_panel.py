@@ -12,6 +12,7 @@ from sayso_engines.speech.queue import Entry
 from sayso_engines.text.source import printable
 
 _MOST_SHOWN = 20
+_TALLEST = 230
 _OUTCOMES = {"interrupted": "cut off", "failed": "failed"}
 
 
@@ -21,7 +22,7 @@ class QueuePanel(QScrollArea):
         self.setAccessibleName("Queue and recent speech")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(210)
+        self.setViewportMargins(4, 6, 0, 0)
         self._commands = commands
         self._rows = column(spacing=2)
         self._shown: list[str] | None = None
@@ -58,6 +59,7 @@ class QueuePanel(QScrollArea):
                 )
             )
         replace_widgets(self._rows, rows)
+        self.setFixedHeight(min(_TALLEST, 10 + sum(each.sizeHint().height() + 2 for each in rows)))
 
 
 def _row(entry: Entry, *buttons: IconButton) -> QWidget:

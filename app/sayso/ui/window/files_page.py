@@ -42,7 +42,7 @@ class FilesPage(Page):
         )
         self._text.setAccessibleName("Text to read aloud")
         self._text.setAcceptDrops(False)
-        self._text.setMaximumHeight(130)
+        self._text.setFixedHeight(120)
         self._voice, self._bar = Choice("Voice to read with"), ThinBar()
         self._voice.setMinimumWidth(200)
         self._abandoned = threading.Event()
@@ -64,6 +64,7 @@ class FilesPage(Page):
             self._text,
             self._bar,
             row(self._voice, None, self._cancel, self._save, speak),
+            filling=self._transcripts,
         )
         self._show_saving(False)
 

@@ -29,7 +29,7 @@ class HistoryPage(Page):
         self._entries: list[Entry] = []
         self._search = QLineEdit(placeholderText="Search speech, dictation and transcripts")
         self._search.setAccessibleName("Search the history")
-        self._table = table("History", ("When", "From", "Text"), widest=2)
+        self._table = table("Entries", ("When", "From", "Text"), widest=2)
         self._text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self._text.setAccessibleName("The whole entry")
         self._text.setMaximumHeight(110)

@@ -27,9 +27,12 @@ class Page(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         commands.feed.circumstances.connect(self.refresh_if_shown)
 
-    def arrange(self, *parts: Part) -> None:
+    def arrange(self, *parts: Part, filling: QWidget | None = None) -> None:
         layout = column(PlainLabel(self.title, "title"), *parts, spacing=12)
         layout.setContentsMargins(0, 0, 10, 0)
+        for place, part in enumerate(parts, start=1):
+            if part is filling is not None:
+                layout.setStretch(place, 1)
         self.setWidget(holding(layout))
 
     def refresh(self) -> None:

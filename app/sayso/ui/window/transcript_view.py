@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from sayso.transcript_files import document
 from sayso.ui.commands import Commands, copy
@@ -42,6 +42,8 @@ class TranscriptView(QWidget):
         )
         self._text.setAccessibleName("Transcript")
         self._text.setAcceptDrops(False)
+        self._text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self._text.setMinimumHeight(80)
         self._bar, self._note = ThinBar(), PlainLabel(role="muted", wrap=True)
         self._cancel = button(
             "Cancel",

@@ -3,9 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QFrame, QListWidget, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
 
 from sayso.ui.commands import Commands, Notice
 from sayso.ui.mood import mood_of
@@ -103,7 +111,10 @@ class Window(QWidget):
     def _arrange(self) -> None:
         commands = self._commands
         self._list.setAccessibleName("Pages")
-        self._list.addItems(list(PAGES))
+        for name in PAGES:
+            QListWidgetItem(name, self._list).setSizeHint(
+                QSize(1, self.fontMetrics().height() + 18)
+            )
         hold = QCheckBox(commands.hold.text())
         hold.clicked.connect(commands.hold.trigger)
         commands.hold.toggled.connect(hold.setChecked)

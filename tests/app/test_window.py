@@ -1,0 +1,268 @@
+"""Each page of the window, on the real engines."""
+
+import json
+import shutil
+import stat
+import time
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
+
+from sayso import places, tokens
+from sayso.ui import theme
+from sayso.ui.window.window import PAGES
+from tests.rig.audio import save, silence, spoken
+from tests.rig.desk import (
+    choose,
+    click,
+    control,
+    controls,
+    eventually,
+    fill_in,
+    name_of,
+    shown_text,
+)
+from tests.rig.product import OTHER_VOICE, VOICE
+
+MARKUP = "<img src=x>"
+
+
+def opened(shell, page):
+    shell.window.bring_up(page)
+    QTest.qWaitForWindowActive(shell.window)
+    return shell.window
+
+
+def chosen(shell):
+    return shell.commands.runtime.settings.current
+
+
+def rows(table):
+    items = [table.topLevelItem(at) for at in range(table.topLevelItemCount())]
+    return [
+        [item.text(c) for c in range(table.columnCount())] for item in items if not item.isHidden()
+    ]
+
+
+def in_the_dialog(act):
+    QTimer.singleShot(300, lambda: act(QApplication.activeModalWidget()))
+
+
+def save_as(path):
+    in_the_dialog(
+        lambda dialog: (
+            dialog.findChild(QWidget, "fileNameEdit").setText(str(path)),
+            QFileDialog.accept(dialog),
+        )
+    )
+
+
+def drop(window, *paths):
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    how = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    window.dropEvent(QDropEvent(QPointF(300, 300), Qt.DropAction.CopyAction, content, *how))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_control_has_a_name_and_is_reached_by_tab(shell, page):
+    window = opened(shell, page)
+    deadline = time.monotonic() + 0.4
+    eventually(lambda: time.monotonic() > deadline)
+    takes_tab = {
+        w
+        for w in window.findChildren(QWidget)
+        if w.isVisible()
+        and w.isEnabled()
+        and w.focusPolicy().value & Qt.FocusPolicy.TabFocus.value
+        and not w.focusProxy()
+    }
+    reached = set()
+    for _ in range(len(takes_tab) + 2):
+        QTest.keyClick(QApplication.focusWidget() or window, Qt.Key.Key_Tab)
+        reached.add(QApplication.focusWidget())
+
+    assert [widget for widget in takes_tab if not name_of(widget)] == []
+    assert takes_tab <= reached
+    assert {label.textFormat() for label in window.findChildren(QLabel)} == {
+        Qt.TextFormat.PlainText
+    }
+
+
+def test_the_first_run_speaks_listens_and_connects(shell, speakers, mouth):
+    (shell.home / ".cursor").mkdir()
+    shell.greet()
+    window = opened(shell, "")
+    click(window, "Hear it")
+    speakers.wait_for_sound()
+    click(window, "Test the microphone")
+    eventually(mouth.is_heard)
+    mouth.say(silence(0.6), spoken(shell.commands.engines, "Good morning."))
+    eventually(lambda: "heard: “Good morning" in shown_text(window))
+    click(window, "Connect Cursor")
+    eventually(lambda: "Connected" in shown_text(window))
+    assert tokens.agent_token("cursor") in (shell.home / ".cursor/mcp.json").read_text()
+
+
+def test_an_agent_is_connected_tuned_rotated_and_disconnected(shell):
+    (shell.home / ".claude").mkdir()
+    window, config = opened(shell, "Agents"), shell.home / ".claude.json"
+    click(window, "Connect Claude Code")
+    choose(window, "Voice for Claude Code", VOICE)
+    choose(window, "Microphone for Claude Code", "Never")
+    click(window, "Read Claude Code's replies aloud")
+    eventually((shell.home / ".claude/settings.json").exists)
+    old = tokens.agent_token("claude-code")
+    click(window, "Rotate the token of Claude Code")
+    eventually(lambda: old not in config.read_text())
+    holder = shell.commands.runtime.holders.identify(
+        json.loads(config.read_text())["mcpServers"]["sayso"]["headers"]["Authorization"][7:]
+    )
+    assert (holder.voice, holder.microphone) == (VOICE, "never")
+
+    choose(window, "Access", "Read: lists and status only")
+    eventually(
+        lambda: (
+            shell.commands.runtime._service.access == "read"
+            and "seen just now" in shown_text(window)
+        )
+    )
+    click(window, "Copy Claude Code command")
+    assert tokens.owner_token() in QGuiApplication.clipboard().text()
+    click(window, "Disconnect Claude Code")
+    eventually(lambda: not config.exists())
+
+
+def test_a_model_is_downloaded_cancelled_and_removed(shell, library, monkeypatch):
+    monkeypatch.setattr(
+        "huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE",
+        shell.hub.variables["HF_ENDPOINT"] + "/{repo_id}/resolve/{revision}/{filename}",
+    )
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", shell.hub.variables["HF_ENDPOINT"])
+    shell.hub.offer(
+        "Systran/faster-whisper-tiny", {p.name: p for p in (library / "models/tiny").iterdir()}
+    )
+    window, gate = opened(shell, "Voices and models"), shell.hub.hold("model.bin")
+    choose(window, "Kind", "Models")
+    fill_in(window, "Search the catalog", "tiny about")
+    catalog = control(window, "Catalog")
+    click(window, "Download")
+    eventually(lambda: rows(catalog)[0][3].endswith("%"))
+    click(window, "Cancel download")
+    gate.set()
+    eventually(lambda: rows(catalog)[0][3] == "")
+    click(window, "Download")
+    eventually(lambda: rows(catalog)[0][3] == "Installed", seconds=60)
+    in_the_dialog(lambda dialog: click(dialog, "Remove"))
+    click(window, "Remove")
+    eventually(lambda: rows(catalog)[0][3] == "")
+
+
+def test_a_voice_is_found_by_language_heard_and_made_the_default(shell, library, speakers):
+    several = shell.home / "library/voices/en_US-several"
+    shutil.copytree(library / "voices" / OTHER_VOICE, several)
+    config, manifest = (
+        json.loads((several / name).read_text()) for name in ("voice.json", "sayso.json")
+    )
+    manifest["files"]["voice.json"] = (several / "voice.json").write_text(
+        json.dumps(config | {"speaker_id_map": {"ann": 0, "bo": 1}})
+    )
+    (several / "sayso.json").write_text(json.dumps(manifest))
+    window, engines = opened(shell, "Voices and models"), shell.commands.engines
+    choose(window, "Kind", "Voices")
+    fill_in(window, "Search the catalog", "german")
+    assert {row[1] for row in rows(control(window, "Catalog"))} == {"German (DE)"}
+
+    fill_in(window, "Search the catalog", "several")
+    choose(window, "Speaker", "bo")
+    click(window, "Preview")
+    speakers.wait_for_sound()
+    click(window, "Set as default")
+    eventually(lambda: engines.voice.name == "en_US-several#bo" and engines.snapshot().ready)
+    assert engines.voice.resolve(None).speaker == 1
+
+
+def test_dropped_files_are_transcribed_exported_and_read(shell, speakers, tmp_path):
+    window, engines = opened(shell, "Agents"), shell.commands.engines
+    sentence = spoken(engines, "The garden is quiet today.")
+    drop(window, save(tmp_path / "long.wav", *[sentence, silence(0.5)] * 1500))
+    transcript = control(window, "Transcript")
+    eventually(lambda: "garden" in transcript.toPlainText())
+    click(window, "Cancel the transcription")
+    eventually(lambda: "cancelled" in shown_text(window))
+    click(window, "Copy")
+    assert "garden" in QGuiApplication.clipboard().text()
+    save_as(tmp_path / "out.srt")
+    click(window, "Export…")
+    eventually(
+        lambda: (tmp_path / "out.srt").exists() and "-->" in (tmp_path / "out.srt").read_text()
+    )
+
+    (tmp_path / "notes.md").write_text("# Notes\nAll **good**.")
+    drop(window, tmp_path / "notes.md")
+    eventually(speakers.audible_times)
+    save_as(tmp_path / "notes.mp3")
+    click(window, "Save as audio…")
+    eventually((tmp_path / "notes.mp3").exists)
+    drop(window, tmp_path / f"{MARKUP}.pdf")
+    eventually(lambda: f"{MARKUP}.pdf: No such file" in shown_text(window))
+
+
+def test_history_is_searched_switched_off_and_really_erased(shell):
+    history, file = shell.commands.runtime.history, places.state_file("history.db")
+    history.add("dictation", "", "Die STRAẞE 100% marmalade " + "filler " * 3000)
+    history.add("speech", MARKUP, f"Keep {MARKUP} \ud800")
+    window = opened(shell, "History")
+    entries = control(window, "Entries")
+    eventually(
+        lambda: rows(entries)[:1] and rows(entries)[0][1:] == [f"{MARKUP} said", f"Keep {MARKUP} ?"]
+    )
+    fill_in(window, "Search the history", "strasse 0%")
+    eventually(
+        lambda: (
+            len(rows(entries)) == 1
+            and "marmalade" in control(window, "The whole entry").toPlainText()
+        )
+    )
+    click(window, "Delete")
+    eventually(lambda: not rows(entries))
+    assert (b"filler" in file.read_bytes(), stat.S_IMODE(file.stat().st_mode)) == (False, 0o600)
+
+    click(window, "Keep history")
+    eventually(lambda: not chosen(shell).history)
+    in_the_dialog(lambda dialog: click(dialog, "Delete all"))
+    click(window, "Delete all…")
+    eventually(lambda: not file.exists())
+    history.add("speech", "Cursor", "Not kept.")
+    assert (history.search(""), file.exists()) == ([], False)
+
+
+def test_settings_apply_at_once_both_ways_and_a_mistake_is_never_overwritten(shell):
+    window, file = opened(shell, "Settings"), places.settings_file()
+    file.write_text('# Mine\nspeed = 1.5\n\n[pronunciations]\nSQL = "sequel"  # at work\n')
+    eventually(lambda: control(window, "Speed").currentText() == "1.5×")
+    fill_in(window, "Vocabulary", "Siobhan")
+    choose(window, "Appearance", "Dark")
+    click(window, "Start Sayso at login")
+    eventually(
+        lambda: theme.colour(theme.Role.Window).lightness() < 60 and chosen(shell).vocabulary
+    )
+    assert shell.commands.engines._preferences.vocabulary == ("Siobhan",)
+    assert ("# Mine" in file.read_text(), "# at work" in file.read_text()) == (True, True)
+    assert "--background" in (shell.home / ".config/autostart/sayso.desktop").read_text()
+    fill_in(window, "Dictate", "q")
+    eventually(lambda: "a hotkey needs ctrl" in shown_text(window))
+
+    file.write_text(broken := '# Mine\nspeed = 1.5\nvoice = "nobody"\nsped = 2\n')
+    eventually(lambda: "line 4: sped" in shown_text(window))
+    choose(window, "Speed", "2×")
+    eventually(lambda: control(window, "Speed").currentText() == "1.5×")
+    assert file.read_text() == broken
+    assert control(window, "Open the file")
+    file.write_text('\nvoice = "nobody"\n')
+    eventually(lambda: "line 2: voice: There is no voice" in shown_text(window))
+    file.write_text("")
+    eventually(lambda: not controls(window, "Open the file"))

@@ -1,0 +1,111 @@
+"""Headsets that come and go, a sound server that restarts or freezes, and outputs that sleep."""
+
+import os
+import signal
+import time
+
+import psutil
+import pytest
+
+from tests.rig import until
+from tests.rig.audio import save, words
+from tests.rig.product import Sayso
+from tests.rig.sound import RATE, pacmd, pactl, recorded, sound_server
+
+TEXT = (
+    "The first part is about the garden. The second part is a great deal longer, and it is about "
+    "the kitchen. The last is about the river."
+)
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory, library):
+    """An app with a sound server that may be mistreated."""
+    with (
+        sound_server() as variables,
+        Sayso(tmp_path_factory.mktemp("devices"), library, variables).started("serve") as app,
+    ):
+        yield app, variables
+
+
+def plug_in(variables, name):
+    module = pactl(variables, "load-module", "module-null-sink", f"sink_name={name}").strip()
+    pactl(variables, "set-default-sink", name)
+    return module
+
+
+def heard(app, sound):
+    return words(app.post("transcribe", path=str(save(app.sayso.home / "a.wav", sound)))["text"])
+
+
+def in_the_second_sentence(app):
+    said = app.post("speak", text=TEXT)
+    until(lambda: app.utterance(said)["heard_characters"] > TEXT.index("great"))
+    return said
+
+
+def test_a_new_default_is_used_and_losing_it_loses_no_speech(own):
+    """Field faults 10 and 12."""
+    app, variables = own
+    headset = plug_in(variables, "headset")
+    with recorded(variables, "speakers") as speakers:
+        with recorded(variables, "headset") as ears:
+            said = in_the_second_sentence(app)
+            assert (bool(ears.audible_times()), speakers.audible_times()) == (True, [])
+        pactl(variables, "set-default-sink", "speakers")
+        pactl(variables, "unload-module", headset)
+
+        assert app.outcome(said)["status"] == "finished"
+        assert {"kitchen", "river"} <= set(heard(app, speakers.sound()))
+
+
+def test_after_the_stream_is_cut_speech_resumes_from_that_sentence(own):
+    """Field fault 12. Clients are cut off just as when the sound server restarts."""
+    app, variables = own
+    with recorded(variables, "speakers") as speakers:
+        said = in_the_second_sentence(app)
+        speakers.forget()
+        stream = pactl(variables, "list", "short", "sink-inputs").split()[0]
+        pacmd(variables, "kill-sink-input", stream)
+
+        assert app.outcome(said)["status"] == "finished"
+        after = heard(app, speakers.sound())
+    assert ("garden" in after, "second" in after, after[-1]) == (False, True, "river")
+
+
+def test_a_frozen_sound_server_fails_the_call_and_the_next_one_works(own):
+    """Field fault 12."""
+    app, variables = own
+    (server,) = [
+        c
+        for c in psutil.Process().children()
+        if variables["PULSE_SERVER"][5:] in " ".join(c.cmdline())
+    ]
+    said = in_the_second_sentence(app)
+    os.kill(server.pid, signal.SIGSTOP)
+    try:
+        outcome = app.outcome(said)
+        assert "output" in app.status()["problems"]
+    finally:
+        os.kill(server.pid, signal.SIGCONT)
+
+    assert (outcome["status"], "sound server" in outcome["error"]) == ("failed", True)
+    assert app.post("speak", text="Back again.", wait=True)["status"] == "finished"
+    assert app.status()["problems"] == {}
+
+
+@pytest.mark.parametrize(("name", "setting"), [("bluez_sink.1", ""), ("monitor", "lead_in = 1.1")])
+def test_an_output_that_drops_its_first_second_loses_no_word(own, name, setting):
+    """Field fault 7."""
+    app, variables = own
+    (app.sayso.home / "settings.toml").write_text(setting)
+    plug_in(variables, name)
+    with recorded(variables, name) as output:
+        time.sleep(4)
+        app.post("speak", text="Don't merge it yet.", wait=True)
+        sound = output.sound()
+    assert heard(app, sound[sound.nonzero()[0][0] + int(0.95 * RATE) :])[:3] == [
+        "don",
+        "t",
+        "merge",
+    ]

@@ -1,0 +1,170 @@
+"""Real hotkeys, a recording in the microphone, and another program's text field."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.rig import background, until
+from tests.rig.audio import silence, spoken
+from tests.rig.product import OTHER_VOICE, Sayso
+from tests.rig.screen import desktop
+from tests.rig.wayland import portals, sway
+
+EDITOR = Path(__file__).parents[1] / "rig/editor.py"
+HOTKEY = "ctrl+alt+space"
+AWKWARD = "yz äöü é @{}"
+TYPED = f"Please close the {AWKWARD} now."
+SETTINGS = f'[replacements]\nwindow = "{AWKWARD.replace(" é", chr(92) + "né")}"\n'
+
+
+@pytest.fixture(scope="module")
+def sentence(engines):
+    return spoken(engines, "Please close the window now.", voice=OTHER_VOICE)
+
+
+@pytest.fixture(scope="module")
+def x11(tmp_path_factory, library, sound_card):
+    with desktop(tray=True) as screen:
+        sayso = Sayso(tmp_path_factory.mktemp("x11"), library, screen.variables)
+        (sayso.home / "settings.toml").write_text(SETTINGS)
+        with sayso.started() as app:
+            yield app, screen
+
+
+@contextmanager
+def editor(environment, folder):
+    content = folder / "typed"
+    with background(sys.executable, EDITOR, content, env=environment):
+        until(content.exists)
+        time.sleep(0.7)
+        yield content.read_text
+
+
+def copy(screen, text, selection):
+    command = ["xclip", "-selection", selection]
+    subprocess.run(
+        command,
+        input=text.encode(),
+        env=os.environ | screen.variables,
+        stderr=subprocess.DEVNULL,
+        check=True,
+    )
+
+
+def hold_and_say(screen, mouth, sound):
+    screen.xdotool("keydown", HOTKEY)
+    until(mouth.is_heard)
+    mouth.say(silence(0.4), sound)
+    screen.xdotool("keyup", HOTKEY)
+
+
+@pytest.mark.parametrize("layout", ["us", "de", "fr"])
+def test_holding_the_hotkey_dictates_and_the_clipboard_comes_back(
+    x11, mouth, sentence, tmp_path, layout
+):
+    """Field fault 25."""
+    app, screen = x11
+    screen.run("setxkbmap", layout)
+    copy(screen, "Mine ✓", "clipboard")
+    with editor(app.sayso.environment, tmp_path) as typed:
+        hold_and_say(screen, mouth, sentence)
+
+        assert until(typed) == TYPED
+        until(lambda: screen.clipboard() == "Mine ✓")
+        assert not mouth.is_heard()
+
+
+def test_a_tap_toggles_into_a_terminal_and_speech_waits_meanwhile(x11, mouth, sentence, tmp_path):
+    """Field fault 25."""
+    app, screen = x11
+    screen.run("setxkbmap", "de")
+    typed, environment = tmp_path / "typed", app.sayso.environment | {"LC_ALL": "C.UTF-8"}
+    with background(
+        "xterm", "-T", "Terminal", "-e", "sh", "-c", f"stty -icanon; cat > {typed}", env=environment
+    ):
+        until(lambda: typed.exists() and screen.active_window() == screen.window("Terminal"))
+        said = app.post("speak", text="This is a long report. " * 20)
+        screen.xdotool("key", HOTKEY)
+        until(mouth.is_heard)
+        held = app.utterance(said)
+        mouth.say(silence(0.8), sentence, silence(1))
+        assert (held["held"], mouth.is_heard(), typed.read_text()) == (True, True, "")
+        screen.xdotool("key", HOTKEY)
+
+        assert until(typed.read_text) == TYPED
+        until(lambda: app.utterance(said)["heard_seconds"] > held["heard_seconds"] + 0.5)
+        screen.xdotool("key", "ctrl+alt+shift+s")
+        assert app.outcome(said)["status"] == "interrupted"
+
+
+def test_escape_cancels_and_text_that_finds_no_field_stays_on_the_clipboard(x11, mouth, sentence):
+    app, screen = x11
+    copy(screen, "Mine", "clipboard")
+    screen.xdotool("key", HOTKEY)
+    until(mouth.is_heard)
+    mouth.say(sentence)
+    screen.xdotool("key", "Escape")
+    until(lambda: not mouth.is_heard() and not screen.window("Sayso dock"))
+    assert screen.clipboard() == "Mine"
+
+    hold_and_say(screen, mouth, sentence)
+    time.sleep(5)
+    assert (screen.clipboard(), bool(screen.window("Sayso dock"))) == (TYPED, True)
+    assert "close" not in app.http.get("/api/status").text
+
+
+def test_a_hotkey_reads_the_selection_and_follows_the_settings(x11, speakers):
+    app, screen = x11
+    copy(screen, "Read this to me. " * 9, "primary")
+    (app.sayso.home / "settings.toml").write_text(f'{SETTINGS}[hotkeys]\nread = "super+f9"\n')
+
+    until(lambda: screen.xdotool("key", "super+F9") or app.status()["speech"]["current"], every=0.5)
+    speakers.wait_for_sound()
+    assert app.post("stop") == {"stopped": 1}
+
+
+def test_under_sway_the_command_dictates_and_the_missing_portal_is_told(
+    sayso, mouth, sentence, tmp_path
+):
+    """Field faults 25 and 26."""
+    (sayso.home / "settings.toml").write_text(SETTINGS)
+    with sway() as variables:
+        sayso.environment.update(variables)
+        with sayso.started() as app, editor(sayso.environment, tmp_path) as typed:
+            assert "sayso dictate toggle" in app.status()["problems"]["hotkeys"]
+            assert sayso.run("dictate").stdout == "Dictating.\n"
+            mouth.say(silence(0.4), sentence)
+            sayso.run("dictate", "toggle")
+
+            until(lambda: typed() == TYPED, seconds=15)
+
+
+def test_with_portals_the_shortcut_dictates_and_a_paste_is_asked_for(
+    sayso, mouth, sentence, tmp_path
+):
+    with sway() as variables, portals() as portal:
+        (programs := tmp_path / "bin").mkdir()
+        for name in ("wl-copy", "wl-paste", "cat"):
+            (programs / name).symlink_to(
+                subprocess.check_output(["which", name], text=True).strip()
+            )
+        sayso.environment.update(variables | portal.variables, PATH=str(programs))
+        with sayso.started() as app:
+            ((_, shortcuts, *_),) = until(lambda: portal.called("BindShortcuts"))
+            assert dict(shortcuts)["dictate"]["preferred_trigger"] == ("s", "ALT+CTRL+space")
+            portal.signal("Activated", "dictate")
+            until(mouth.is_heard)
+            mouth.say(silence(0.4), sentence)
+            portal.signal("Deactivated", "dictate")
+
+            until(lambda: len(portal.called("NotifyKeyboardKeysym")) == 4)
+            assert [call[2:] for call in portal.called("NotifyKeyboardKeysym")][:2] == [
+                (0xFFE1, 1),
+                (0xFF63, 1),
+            ]
+            assert app.status()["problems"] == {}

@@ -1,0 +1,198 @@
+"""An agent asks, the person allows it and answers into the microphone."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import anyio
+import httpx2
+import pytest
+
+from tests.rig import until
+from tests.rig.audio import noise, silence, spoken, word_errors, words
+from tests.rig.product import OTHER_VOICE, Sayso
+from tests.rig.sound import pactl
+
+ANSWER = "Please use the second option and then run the tests again."
+CONSENT_FROM_RIGHT = {"once": 60, "always": 190, "deny": 300}
+
+
+@pytest.fixture(scope="module")
+def answer(engines):
+    return spoken(engines, ANSWER, voice=OTHER_VOICE)
+
+
+@pytest.fixture(scope="module")
+def trusting(tmp_path_factory, library, sound_card):
+    with Sayso(tmp_path_factory.mktemp("full"), library).started(
+        "serve", "--access", "full"
+    ) as app:
+        yield app
+
+
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor() as threads:
+        yield threads
+
+
+def click_consent(screen, choice):
+    def asking():
+        dock = screen.window("Sayso dock")
+        return dock and (geometry := screen.geometry(dock))[3] > 105 and geometry
+
+    until(asking)
+    time.sleep(0.8)
+    x, y, width, height = asking()
+    screen.click(x + width - CONSENT_FROM_RIGHT[choice], y + height - 30)
+
+
+def reply(mouth, *sounds):
+    until(mouth.is_heard)
+    mouth.say(silence(0.5), *sounds)
+
+
+def agent(app, name):
+    return {"Authorization": f"Bearer {app.sayso.run('token', '--agent', name).stdout.strip()}"}
+
+
+def listen_as(app, headers, **arguments):
+    return app.http.post("/api/listen", json=arguments, headers=headers)
+
+
+@pytest.mark.anyio
+async def test_an_mcp_client_asks_the_person_clicks_and_a_recording_answers(
+    app, screen, speakers, mouth, answer, threads
+):
+    def person():
+        time.sleep(1.5)
+        untouched = (mouth.is_heard(), speakers.audible_times())
+        click_consent(screen, "once")
+        reply(mouth, answer)
+        return untouched
+
+    acting = threads.submit(person)
+    async with app.mcp() as client:
+        result = (await client.call_tool("listen", {"prompt": "Which option?"})).structured_content
+
+    assert acting.result() == (False, [])
+    assert (result["status"], word_errors(ANSWER, result["text"]) < 0.2) == ("heard", True)
+    assert speakers.audible_times()
+    assert not mouth.is_heard()
+
+
+def test_deny_refuses_and_always_holds_for_that_agent_alone(app, screen, mouth, threads):
+    first, second = agent(app, "first"), agent(app, "second")
+    asked = threads.submit(listen_as, app, first, timeout=0.2)
+    click_consent(screen, "always")
+    assert asked.result().json()["status"] == "no_speech"
+    assert listen_as(app, first, timeout=0.2).json()["status"] == "no_speech"
+
+    asked = threads.submit(listen_as, app, second | {"X-Sayso-Caller": "first"})
+    click_consent(screen, "deny")
+    assert asked.result().status_code == 403
+    app.sayso.run("token", "--agent", "first", "--revoke")
+    assert "always" not in (app.sayso.home / "settings.toml").read_text()
+
+
+def test_without_the_click_nothing_opens_the_microphone(app, sayso, mouth):
+    stranger = agent(app, "stranger")
+    for extra in ({"ask_first": False}, {"microphone": "always"}, {"access": "full"}):
+        assert listen_as(app, stranger, **extra).status_code == 400
+    assert listen_as(app, stranger, cursor="0").status_code == 404
+    assert app.http.post("/api/dictate", headers=stranger).status_code == 403
+    with pytest.raises(httpx2.ReadTimeout):
+        app.http.post("/api/listen", headers=stranger, timeout=1.5)
+    assert not mouth.is_heard()
+
+    with sayso.started("serve", model="tiny", ready=False) as headless:
+        refusal = headless.refusal("listen")
+        assert (refusal["status"], "--access full" in refusal["message"]) == (403, True)
+        assert headless.refusal("dictate")["status"] == 403
+
+
+def test_nobody_talks_over_the_person_and_each_answer_goes_to_its_asker(
+    trusting, engines, speakers, mouth, answer, threads
+):
+    with trusting.http.stream("GET", "/api/events") as events:
+        first = threads.submit(trusting.post, "listen", prompt="First question?")
+        until(mouth.is_heard)
+        between = trusting.post("speak", text="Just a remark.")
+        second = threads.submit(trusting.sayso.run, "listen", "Second question?")
+        mouth.say(silence(0.5), answer)
+        assert trusting.utterance(between)["status"] == "queued"
+        assert word_errors(ANSWER, first.result()["text"]) < 0.2
+        reply(mouth, spoken(engines, "The yellow window."))
+        assert words(second.result().stdout) == ["the", "yellow", "window"]
+
+        last = trusting.post("speak", text="End.")
+        told = ""
+        for line in events.iter_lines():
+            told += line
+            if last["id"] in line:
+                break
+    assert '"microphone": true' in told
+    assert "yellow" not in told + trusting.log.read_text()
+    assert "microphone is open for Terminal" in trusting.log.read_text()
+
+
+def test_a_thinking_pause_is_waited_out_and_a_short_answer_is_not(
+    trusting, engines, mouth, threads
+):
+    """Field fault 9."""
+    asked = threads.submit(trusting.post, "listen")
+    reply(
+        mouth, spoken(engines, "Please rename it to"), silence(1.8), spoken(engines, "user name.")
+    )
+    assert words(asked.result()["text"])[-1] in ("name", "username")
+
+    yes, fan = spoken(engines, "Yes, please."), noise("fan", 6) / 3
+    fan[: len(yes)] += yes
+    asked = threads.submit(trusting.post, "listen")
+    threads.submit(reply, mouth, fan)
+    assert words(asked.result()["text"]) == ["yes", "please"]
+
+
+def test_saysos_own_voice_and_cue_are_not_taken_for_the_person(trusting, sound_card, mouth):
+    echo = ("module-loopback", "source=speakers.monitor", "sink=mouth", "latency_msec=350")
+    module = pactl(sound_card.variables, "load-module", *echo).strip()
+    try:
+        result = trusting.post(
+            "listen", prompt="Shall I delete the production database now", timeout=2
+        )
+    finally:
+        pactl(sound_card.variables, "unload-module", module)
+    assert (result["status"], result["text"]) == ("no_speech", "")
+
+
+@pytest.mark.anyio
+async def test_a_cancel_a_dropped_client_or_a_stop_closes_the_microphone(trusting, mouth, threads):
+    """Field fault 20."""
+    async with trusting.mcp("handshake") as client, anyio.create_task_group() as calls:
+        calls.start_soon(client.call_tool, "listen", {"timeout": 600})
+        await anyio.to_thread.run_sync(until, mouth.is_heard)
+        calls.cancel_scope.cancel()
+    until(lambda: not mouth.is_heard())
+
+    with trusting.sayso.spawn("listen", "--timeout", "600") as command:
+        until(mouth.is_heard)
+        command.kill()
+    until(lambda: not mouth.is_heard())
+
+    asked = threads.submit(trusting.post, "listen", timeout=600)
+    until(mouth.is_heard)
+    trusting.post("stop")
+    assert (asked.result()["status"], mouth.is_heard()) == ("cancelled", False)
+    assert trusting.sayso.run("listen", "--timeout", "0.2", check=False).returncode == 7
+
+
+@pytest.mark.anyio
+async def test_a_turn_that_outlasts_the_tool_call_is_not_lost(trusting, mouth, answer):
+    async with trusting.mcp() as client:
+        early = (await client.call_tool("listen", {"timeout": 120})).structured_content
+        mouth.say(answer)
+        stolen = listen_as(trusting, agent(trusting, "other"), cursor=early["cursor"])
+        late = await client.call_tool("listen", {"cursor": early["cursor"]})
+
+    assert (early["status"], stolen.status_code) == ("listening", 404)
+    assert word_errors(ANSWER, json.loads(late.content[0].text)["text"]) < 0.2
