@@ -3,7 +3,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench import footprint, recognition, sharing, speech, text
+from tests.bench import (
+    footprint,
+    listening,
+    recognition,
+    responsiveness,
+    sharing,
+    soak,
+    speech,
+    text,
+)
 from tests.bench.setting import Setting
 from tests.rig.audio import corpus
 
@@ -13,6 +22,10 @@ FROM_RECORDINGS = {
     "long": recognition.long_file,
     "memory": footprint.long_file_memory,
     "sharing": sharing.beside_a_long_file,
+    "turns": listening.turns,
+    "dictation": listening.dictation,
+    "qt": responsiveness.qt_thread,
+    "soak": soak.soak,
 }
 PARTS = {
     "first-sound": speech.first_sound,
@@ -20,6 +33,7 @@ PARTS = {
     "stop": speech.stopping,
     "idle": footprint.idle,
     "text": text.growth,
+    "highlight": responsiveness.highlight,
     **FROM_RECORDINGS,
 }
 

@@ -54,11 +54,11 @@ def multilingual(setting):
 def long_file(setting):
     minutes = setting.size(full=20, quick=2)
     path, text = setting.talk(minutes)
-    sequential = _stock(MODEL)
+    sequential = stock_model(MODEL)
     with setting.started("serve") as app:
-        first = _run(_by_stock, sequential, path)
+        first = _run(by_stock, sequential, path)
         ours = _run(_by_sayso, app, path)
-        second = _run(_by_stock, BatchedInferencePipeline(sequential), path)
+        second = _run(by_stock, BatchedInferencePipeline(sequential), path)
     name, theirs = min(("sequential", first), ("batched", second), key=lambda each: each[1]["time"])
     work = f"{minutes} minutes with pauses, `{MODEL}`, against {name}"
     yield faster(work, theirs["time"], ours["time"], 1.2)
@@ -69,12 +69,12 @@ def long_file(setting):
 
 def _interleaved(setting, model, entries, **variants):
     """Each entry, with what Sayso, stock and each variant of stock made of it."""
-    stock = _stock(model)
+    stock = stock_model(model)
     with setting.started("serve", model=model) as app:
 
         def all_sides(entry):
             theirs = {
-                name: _run(_by_stock, stock, entry["path"], **options)
+                name: _run(by_stock, stock, entry["path"], **options)
                 for name, options in {"stock": {}, **variants}.items()
             }
             return entry | theirs | {"sayso": _run(_by_sayso, app, entry["path"])}
@@ -83,7 +83,7 @@ def _interleaved(setting, model, entries, **variants):
         return [all_sides(entry) for entry in entries]
 
 
-def _stock(model):
+def stock_model(model):
     # Stock samples at random when it retries a clip.
     ctranslate2.set_random_seed(0)
     return WhisperModel(str(model_library([model], []) / "models" / model), compute_type="int8")
@@ -94,7 +94,7 @@ def _run(side, *arguments, **options):
     return result | {"time": seconds}
 
 
-def _by_stock(stock, path, **options):
+def by_stock(stock, path, **options):
     segments, info = stock.transcribe(str(path), **options)
     return {"text": "".join(segment.text for segment in segments), "language": info.language}
 

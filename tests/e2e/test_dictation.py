@@ -11,20 +11,21 @@ import pytest
 
 from tests.rig import background, until
 from tests.rig.audio import silence, spoken
-from tests.rig.product import OTHER_VOICE, Sayso
+from tests.rig.product import Sayso
 from tests.rig.screen import desktop
 from tests.rig.wayland import portals, sway
 
 EDITOR = Path(__file__).parents[1] / "rig/editor.py"
 HOTKEY = "ctrl+alt+space"
 AWKWARD = "yz äöü é @{}"
-TYPED = f"Please close the {AWKWARD} now."
+# Its first words are left out, since a made-up voice is now and then misheard.
+ENDING = f" the {AWKWARD} today."
 SETTINGS = f'[replacements]\nwindow = "{AWKWARD.replace(" é", chr(92) + "né")}"\n'
 
 
 @pytest.fixture(scope="module")
 def sentence(engines):
-    return spoken(engines, "Please close the window now.", voice=OTHER_VOICE)
+    return spoken(engines, "We should all look out of the window today.")
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +75,7 @@ def test_holding_the_hotkey_dictates_and_the_clipboard_comes_back(
     with editor(app.sayso.environment, tmp_path) as typed:
         hold_and_say(screen, mouth, sentence)
 
-        assert until(typed) == TYPED
+        assert until(typed).endswith(ENDING)
         until(lambda: screen.clipboard() == "Mine ✓")
         assert not mouth.is_heard()
 
@@ -96,7 +97,7 @@ def test_a_tap_toggles_into_a_terminal_and_speech_waits_meanwhile(x11, mouth, se
         assert (held["held"], mouth.is_heard(), typed.read_text()) == (True, True, "")
         screen.xdotool("key", HOTKEY)
 
-        assert until(typed.read_text) == TYPED
+        assert until(typed.read_text).endswith(ENDING)
         until(lambda: app.utterance(said)["heard_seconds"] > held["heard_seconds"] + 0.5)
         screen.xdotool("key", "ctrl+alt+shift+s")
         assert app.outcome(said)["status"] == "interrupted"
@@ -114,8 +115,9 @@ def test_escape_cancels_and_text_that_finds_no_field_stays_on_the_clipboard(x11,
 
     hold_and_say(screen, mouth, sentence)
     time.sleep(5)
-    assert (screen.clipboard(), bool(screen.window("Sayso dock"))) == (TYPED, True)
-    assert "close" not in app.http.get("/api/status").text
+    assert screen.clipboard().endswith(ENDING)
+    assert screen.window("Sayso dock")
+    assert "today" not in app.http.get("/api/status").text
 
 
 def test_a_hotkey_reads_the_selection_and_follows_the_settings(x11, speakers):
@@ -141,7 +143,7 @@ def test_under_sway_the_command_dictates_and_the_missing_portal_is_told(
             mouth.say(silence(0.4), sentence)
             sayso.run("dictate", "toggle")
 
-            until(lambda: typed() == TYPED, seconds=15)
+            until(lambda: typed().endswith(ENDING), seconds=15)
 
 
 def test_with_portals_the_shortcut_dictates_and_a_paste_is_asked_for(

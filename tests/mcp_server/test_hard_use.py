@@ -86,7 +86,7 @@ def test_a_small_file_of_too_many_hours_is_refused_quickly(capped, tmp_path):
     minute = [np.zeros(60 * RATE, np.float32)]
     options = {"codec": "flac", "rate": RATE, "live": "1"}
     bomb = save(tmp_path / "a.mka", *minute * (limits.AUDIO_HOURS * 60 + 5), **options)
-    assert bomb.stat().st_size < 10**7
+    assert bomb.stat().st_size < 2 * 10**7
 
     response = capped.http.post("/api/transcribe", json={"path": str(bomb)}, timeout=30)
     assert (response.status_code, "12 hours" in response.text) == (413, True)

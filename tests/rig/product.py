@@ -62,7 +62,7 @@ class Sayso:
             port = json.loads(address.read_text())["port"]
             app = App(self, child, port, self.run("token").stdout.strip(), log)
             with app.http:
-                until(lambda: app.status()["ready"] or not ready, seconds=240)
+                until(lambda: not ready or app.is_ready(), seconds=240)
                 yield app
         assert "Traceback" not in log.read_text(), log.read_text()
 
@@ -78,6 +78,11 @@ class App:
 
     def status(self):
         return _answer(self.http.get("/api/status"))
+
+    def is_ready(self):
+        now = self.status()
+        assert "failed" not in (now["voice"]["stage"], now["model"]["stage"]), now
+        return now["ready"]
 
     def post(self, route, **arguments):
         return _answer(self.http.post(f"/api/{route}", content=json.dumps(arguments)))

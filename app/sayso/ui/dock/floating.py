@@ -62,7 +62,7 @@ class FloatingCard(QWidget):
             self._watch(screen)
 
     def appear(self, height: int) -> None:
-        if self._fade.state() != QPropertyAnimation.State.Stopped or not self.isVisible():
+        if self.windowOpacity() < 1 or self._fade.state() != QPropertyAnimation.State.Stopped:
             self._fade.stop()
             self.setWindowOpacity(1)
         if not self.isVisible():
@@ -73,7 +73,11 @@ class FloatingCard(QWidget):
             self.show()
 
     def fade(self) -> None:
-        self._fade.start()
+        # Wayland has no opacity for a window either.
+        if can_refuse_focus():
+            self._fade.start()
+        else:
+            self.hide()
 
     def _watch(self, screen: QScreen) -> None:
         screen.availableGeometryChanged.connect(self._settle)

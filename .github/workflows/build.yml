@@ -1,0 +1,49 @@
+name: Build and test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - name: Allow the namespaces that isolate agent clients
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: packaging/test
+
+  bundle:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The oldest Ubuntu, since a bundle runs only on a C library at least as new.
+        os: [ubuntu-22.04, macos-14, windows-2022]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: source packaging/setup.sh && system_packages run
+      - run: pip install --constraint packaging/constraints.txt --editable ".[test]"
+      - name: The tests that need no sound server or desktop
+        run: >-
+          pytest tests/engines/test_spoken_text.py tests/engines/test_queue.py
+          tests/engines/test_transcript.py tests/engines/test_windows.py
+          tests/app/test_config_files.py tests/app/test_stored_formats.py
+      - run: python packaging/bundle/build.py
+      - run: python packaging/bundle/smoke.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: sayso-${{ matrix.os }}
+          path: dist/sayso-*
