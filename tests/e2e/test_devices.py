@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import time
 
 import psutil
@@ -109,3 +110,13 @@ def test_an_output_that_drops_its_first_second_loses_no_word(own, name, setting)
         "t",
         "merge",
     ]
+
+
+def test_a_new_port_in_the_settings_applies_without_a_restart(own):
+    app, _ = own
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (app.sayso.home / "settings.toml").write_text(f"port = {port}")
+
+    until(lambda: f":{port}/mcp" in app.sayso.run("status", check=False).stdout)
+    assert app.sayso.run("say", "Moved.").returncode == 0

@@ -6,10 +6,13 @@ import pytest
 
 from sayso_engines.audio.files import open_regular_file
 from sayso_engines.errors import Code
-from sayso_engines.hearing.heard import Task
+from sayso_engines.hearing.heard import Expectation, Task
+from sayso_engines.hearing.whisper import doubts
+from sayso_engines.hearing.whisper.model import Whisper
+from sayso_engines.hearing.whisper.readers import StockReader
 from tests.rig import until
 from tests.rig.audio import noise, save, silence, spoken, word_errors, words
-from tests.rig.product import OTHER_VOICE
+from tests.rig.product import MODEL, OTHER_VOICE
 from tests.rig.sound import RATE
 
 SENTENCE = "Please open the second window and read the letter to me."
@@ -110,3 +113,42 @@ def test_the_next_call_works_after_recognition_dies(hear, sentence):
         child.join()
 
     assert word_errors(SENTENCE, hear(sentence).written("txt")) < 0.2
+
+
+def test_the_quick_path_agrees_with_ctranslate2_and_doubts_go_to_the_whole_window(
+    library, sentence, monkeypatch
+):
+    whisper, asked = Whisper(library / "models" / MODEL, "cpu"), Expectation(Task("en"), {})
+    whole, encode = [], whisper._encode_whole
+    monkeypatch.setattr(whisper, "_encode_whole", lambda audio: whole.append(1) or encode(audio))
+    spliced = whisper.recognise(sentence, asked)
+    assert (whole, spliced.segments[-1].end) == ([], pytest.approx(len(sentence) / RATE, abs=1))
+
+    monkeypatch.setattr(doubts, "_LOW_SCORE", 0)
+    redone = whisper.recognise(sentence, asked)
+    assert whole == [1]
+    # This is the path that a GPU takes.
+    whisper._splices, whisper._reader = False, StockReader(whisper._core, whisper._vocabulary)
+    stock = whisper.recognise(sentence, Expectation(Task(), {}))
+    assert words(spliced.text) == words(redone.text) == words(stock.text)
+    assert redone.mean_log_probability == pytest.approx(stock.mean_log_probability, abs=0.15)
+
+
+def test_a_gpu_whose_libraries_abort_leaves_the_cpu_in_use(sayso, sentence, tmp_path):
+    """Field fault 29. Every process is made to see a GPU, and to abort on using it."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, ctranslate2\n"
+        "real = ctranslate2.models.Whisper\n"
+        "ctranslate2.get_cuda_device_count = lambda: 1\n"
+        "ctranslate2.models.Whisper = lambda *a, device, **k: (\n"
+        "    os.abort() if device == 'cuda' else real(*a, device=device, **k))\n"
+    )
+    paths = [str(tmp_path), *sayso.environment.get("PYTHONPATH", "").split()]
+    sayso.environment["PYTHONPATH"] = ":".join(paths)
+    with sayso.started("serve", model="tiny") as app:
+        assert (
+            "window" in app.post("transcribe", path=str(save(tmp_path / "a.wav", sentence)))["text"]
+        )
+        assert (
+            "runs on the CPU\nA GPU is there, but CUDA does not work" in sayso.run("status").stdout
+        )
