@@ -202,7 +202,7 @@ def _hotkeys(chosen: settings.Settings) -> str:
 
 
 def _try_hotkeys(written: dict[str, str]) -> str:
-    from sayso.desktop.keyboard import is_wayland, system_keyboard
+    from sayso.desktop.system import is_wayland, system_keyboard
 
     if is_wayland():
         return "Wayland grants them to the app alone. Start it, and check again"

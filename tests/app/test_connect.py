@@ -163,7 +163,10 @@ def test_hooks_join_the_persons_own_and_leave_with_no_trace(sayso, home):
     own = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make lint"}]}]}}
     originals = {
         write(home / ".claude/settings.json", text := json.dumps(own, indent=2)): text,
-        write(home / ".codex/config.toml", text := 'notify = ["beep", "-n"]\n\n[a]\nb = 1\n'): text,
+        write(
+            home / ".codex/config.toml",
+            text := 'notify = [\n "beep", # c\n "-n",\n]\n\n[a]\nb = 1\n',
+        ): text,
     }
     for client in ("claude-code", "codex", "gemini") * 2:
         sayso.run("connect", client, "--yes", "--read-replies")

@@ -3,6 +3,8 @@
 import pytest
 from PySide6.QtGui import QImage, QPainter, QPdfWriter, QTextDocument
 
+from sayso.text_files import decoded
+
 PROSE = (
     "The committee met on a wet afternoon to decide whether the old bridge should be repaired or "
     "replaced, and after three hours nobody in the room had changed their mind about anything."
@@ -58,3 +60,20 @@ def test_what_cannot_be_read_says_why(sayso, tmp_path, qapp):
         (tmp_path / name).write_bytes(content)
         refused = read(sayso, tmp_path / name, check=False)
         assert (refused.returncode, reason in refused.stderr) == (2, True), refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(
+            (text, "utf-8")
+            for text in ("✅ ok", "a → b ≠ c", "├── a", "\x1b[31mFAILED\x1b[0m ✗", "~{ab~}")
+        ),
+        *(("Hi é", "utf-8-sig"), ("Hi", "utf-16"), ("It costs £5.", "cp1252")),
+        ("Le café est déjà prêt, à côté de la fenêtre.", "cp1252"),
+        ("Все тесты прошли успешно.", "cp1251"),
+        ("测试已经全部通过了。", "gbk"),
+    ],
+)
+def test_short_text_is_decoded_as_it_was_saved(text, encoding):
+    assert decoded(text.encode(encoding), "a") == text

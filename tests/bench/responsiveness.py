@@ -67,7 +67,7 @@ def _pinging(screen, window_id):
         with closing(Display(screen.variables["DISPLAY"])) as display:
             window = display.create_resource_object("window", int(window_id))
             protocols, ask = map(display.intern_atom, ("WM_PROTOCOLS", "_NET_WM_PING"))
-            display.screen().root.change_attributes(event_mask=X.SubstructureNotifyMask)
+            display.screen().root.change_attributes(event_mask=X.StructureNotifyMask)
             while not ended.wait(0.02):
                 sent = time.monotonic()
                 window.send_event(
@@ -81,13 +81,13 @@ def _pinging(screen, window_id):
                     pass
                 delays.append(time.monotonic() - sent)
 
-    pinger = threading.Thread(target=ping)
+    pinger = threading.Thread(target=ping, daemon=True)
     pinger.start()
     try:
         yield delays
     finally:
         ended.set()
-        pinger.join()
+        pinger.join(10)
 
 
 def highlight(setting):

@@ -33,6 +33,9 @@ class TomlDocument:
             outer, sections = str(keys[0]), {keys[1]: value} if keys[1:] else value
             gap = "\n" * bool(self.text.strip()) + "\n" * (self.text[-1:] not in "\n")
             self._load(self.text + gap + "".join(_section(outer, *s) for s in sections.items()))
+        elif isinstance(value, list) and isinstance(old := table.get(keys[-1]), list):
+            _change_the_front(old, value)
+            self._load(document.as_string())
         else:
             table[keys[-1]] = _inline(value)
             self._load(document.as_string())
@@ -53,6 +56,17 @@ class TomlDocument:
     def _load(self, text: str) -> None:
         self.text = text
         self.data: dict[str, Any] = tomllib.loads(text)
+
+
+def _change_the_front(old: list[object], new: list[object]) -> None:
+    """What the two share at the end is left in place, with its comments."""
+    shared = 0
+    while shared < min(len(old), len(new)) and old[-1 - shared] == new[-1 - shared]:
+        shared += 1
+    for _ in range(len(old) - shared):
+        del old[0]
+    for item in reversed(new[: len(new) - shared]):
+        old.insert(0, item)
 
 
 def _section(outer: str, name: object, values: dict[str, object]) -> str:

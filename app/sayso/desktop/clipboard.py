@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar
 from PySide6.QtCore import QMetaType, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QClipboard, QGuiApplication
 
-from sayso.desktop.keyboard import is_wayland
+from sayso.desktop.system import is_wayland
 from sayso_engines.errors import Code, SaysoError
 
 T = TypeVar("T")

@@ -9,6 +9,8 @@ _BLOCKS = {"p", "div", "section", "article", "header", "footer", "main", "aside"
 _BLOCKS |= {"dl", "dt", "dd", "blockquote", "figure", "figcaption", "caption", "summary", "hr"}
 _BLOCKS |= {"h1", "h2", "h3", "h4", "h5", "h6", "address", "details", "form"}
 _CODE = {"code", "kbd", "samp"}
+# These change the meaning, and Markdown can hold them.
+_KEPT = {"sup", "sub", "del", "s", "strike"}
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
 
 
@@ -37,9 +39,12 @@ class _Reader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = dict(attrs)
+        # These end at the next of their kind, with no closing tag.
+        if self._unseen == [tag] and tag in ("p", "li"):
+            self._unseen = []
         if self._unseen:
             self._unseen += [tag] * (tag == self._unseen[0])
-        elif tag in _UNSEEN or ("hidden" in given and tag not in _VOID | {"p", "li"}):
+        elif tag in _UNSEEN or (_is_hidden(given) and tag not in _VOID):
             self._unseen = [tag]
         elif self._verbatim:
             self._text.append("\n" * (tag == "br"))
@@ -54,12 +59,16 @@ class _Reader(HTMLParser):
         if tag == "pre" or tag in _CODE:
             self._verbatim, self._code_language = tag, ""
             self._text.append("`" * (tag != "pre"))
+        elif tag in _KEPT:
+            self._text.append(f"<{tag}>")
         elif tag == "br":
             self._text.append(" ")
         elif tag == "img" and given.get("alt"):
             self._text.append(f" ![{_escaped(given['alt'] or '')}]() ")
         elif tag in ("ol", "ul"):
-            self._numbers.append(0 if tag == "ol" else None)
+            start = given.get("start") or ""
+            first = int(start) if start.isdecimal() and len(start) < 9 else 1
+            self._numbers.append(first - 1 if tag == "ol" else None)
         elif tag == "li" and self._numbers and (number := self._numbers[-1]) is not None:
             self._numbers[-1], self._lead = number + 1, f"{number + 1}. "
         elif tag == "blockquote":
@@ -86,6 +95,8 @@ class _Reader(HTMLParser):
         elif tag == self._verbatim:
             self._text.append("`")
             self._verbatim = None
+        elif not self._verbatim and tag in _KEPT:
+            self._text.append(f"</{tag}>")
         elif not self._verbatim and (tag in _BLOCKS or tag == "table"):
             self.end_block()
             if tag in ("ol", "ul") and self._numbers:
@@ -112,6 +123,10 @@ class _Reader(HTMLParser):
             heading = [*rows[0], *[""] * (width - len(rows[0]))]
             lines = (heading, ["-"] * width, *rows[1:])
             self.blocks.append("\n".join(f"|{'|'.join(cells)}|" for cells in lines))
+
+
+def _is_hidden(given: dict[str, str | None]) -> bool:
+    return "hidden" in given or "display:none" in (given.get("style") or "").replace(" ", "")
 
 
 def _escaped(text: str) -> str:

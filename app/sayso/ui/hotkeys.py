@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject
 
 from sayso.desktop import chords, typist
 from sayso.desktop.clipboard import system_clipboard
-from sayso.desktop.keyboard import CANCEL, system_keyboard
+from sayso.desktop.keyboard import CANCEL
+from sayso.desktop.system import system_keyboard
 from sayso.ui.commands import YOU, Commands, Notice, copy
 from sayso_engines.errors import Code, SaysoError, explained
 from sayso_engines.facade import Snapshot

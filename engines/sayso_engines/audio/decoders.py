@@ -8,7 +8,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO
 
 from sayso_engines.audio import RATE, Samples
-from sayso_engines.errors import Code, SaysoError, quoted
+from sayso_engines.audio.files import undecodable
+from sayso_engines.errors import SaysoError
 from sayso_engines.worker import Worker
 
 if TYPE_CHECKING:
@@ -17,10 +18,6 @@ if TYPE_CHECKING:
 _BLOCKS_AT_ONCE = 15
 _PATIENCE_SECONDS = 60
 _MOST_MEMORY = 2 * 2**30
-
-
-def undecodable(name: str, reason: str) -> SaysoError:
-    return SaysoError(Code.UNDECODABLE, f"Cannot decode {quoted(name)}: {reason}.")
 
 
 class Decoding:

@@ -10,7 +10,7 @@ import numpy as np
 
 from sayso_engines import limits
 from sayso_engines.audio import RATE, Samples
-from sayso_engines.audio.decoders import undecodable
+from sayso_engines.audio.files import undecodable
 from sayso_engines.errors import Code, SaysoError, quoted
 
 # Without an index these formats only guess their length from the bit rate.

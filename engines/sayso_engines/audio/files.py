@@ -1,4 +1,4 @@
-"""Opening a file that a caller has named."""
+"""Opening a file that a caller has named, and saying why it cannot be used."""
 
 import stat
 from pathlib import Path
@@ -18,3 +18,7 @@ def open_regular_file(path: Path) -> BinaryIO:
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise SaysoError(Code.INVALID_ARGUMENT, f"Cannot read {quoted(path)}: {reason}.") from None
+
+
+def undecodable(name: str, reason: str) -> SaysoError:
+    return SaysoError(Code.UNDECODABLE, f"Cannot decode {quoted(name)}: {reason}.")

@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 from sayso_engines import limits
 from sayso_engines.audio import Samples
-from sayso_engines.audio.decoders import Decoders, Decoding, undecodable
+from sayso_engines.audio.decoders import Decoders, Decoding
+from sayso_engines.audio.files import undecodable
 from sayso_engines.changes import Changes
 from sayso_engines.errors import Code, SaysoError, explained, quoted
 from sayso_engines.hearing.ear import Ear

@@ -93,7 +93,12 @@ class InlineReader:
             passage.take(written)
         else:
             passage.skip(written)
-            if name in _LINE_BREAKING_TAGS:
+            if name in ("sup", "sub") and not written.startswith("</"):
+                # Or 2<sup>10</sup> would become 210.
+                passage.say("^" if name == "sup" and passage.last.isdigit() else " ")
+            elif name in ("del", "s", "strike") and written.startswith("</"):
+                passage.say(self._words["struck"])
+            elif name in _LINE_BREAKING_TAGS:
                 passage.close_with(",")
                 passage.say(" ")
 

@@ -115,6 +115,7 @@ def _parts() -> dict[str, str]:
     return dict(table("rules")["parts"]) | {
         "operators": _any_of(english("operators")),
         "statuses": _any_of(statuses()),
+        "shortcodes": _any_of(english("shortcodes")),
         "periods": _any_of(english("periods")),
         "units": _any_of(units),
         "spaced_units": _any_of(unit for unit in units if len(unit) > 1 and unit != "us"),
