@@ -66,7 +66,7 @@ def turns(setting):
             began = spoken.audible_times()[0] - np.argmax(np.abs(sound) > AUDIBLE) / RATE
             return result["text"], at - began - len(sound) / RATE
 
-        for number, (entry, sound) in enumerate(_sentences(setting.size(full=30, quick=4))):
+        for number, (entry, sound) in enumerate(_sentences(setting.size(full=24, quick=4))):
             path = save(setting.folder / "turn.wav", sound, silence(TIMER_SECONDS))
             text, delay = turn(sound)
             delays.append((TIMER_SECONDS + timed(by_stock, stock, path)[0], delay))

@@ -92,7 +92,9 @@ def _meanwhile(work, every):
         thread.join()
 
 
-def _break_a_device(variables):
+def _meddle(app, variables):
+    """Breaks the devices. It also resumes, or the last client might wait on a pause for ever."""
+    app.post("resume")
     for kind in ("sink-input", "source-output"):
         listing = pactl(variables, "list", f"{kind}s").split("\n\n")
         for stream in (each for each in listing if "ALSA plug-in" in each):
@@ -137,7 +139,7 @@ def soak(setting):
         storm, marks = Storm(app, clip.read_bytes()), []
         for first_seed, share in ((0, 0.2), (CLIENTS, 0.8)):
             with (
-                _meanwhile(lambda: _break_a_device(speakers.variables), 2),
+                _meanwhile(lambda: _meddle(app, speakers.variables), 2),
                 ThreadPoolExecutor(CLIENTS) as clients,
             ):
                 seeds = range(first_seed, first_seed + CLIENTS)
