@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 from sayso import instance, places, settings, tokens
 from sayso.agents.holders import Holders
+from sayso.agents.permissions import RevocationCheck, cancel_if_narrowed
 from sayso.history import History
 from sayso.live_settings import LiveSettings
 from sayso.problems import Problems
@@ -61,6 +62,9 @@ class Runtime:
             parts.enter_context(engines.queue.endings.listening(self._keep_speech))
             parts.enter_context(engines.queue.status_changes.listening(self._note_output))
             parts.enter_context(engines.listener.endings.listening(self._keep_turn))
+            parts.enter_context(
+                engines.listener.changes.listening(RevocationCheck(engines.listener))
+            )
             parts.enter_context(engines.transcripts.listening(self._keep_transcript))
             self._serve(chosen)
             parts.callback(lambda: self._server.close() if self._server else None)
@@ -99,16 +103,26 @@ class Runtime:
         assert self._service is not None
         # First, so that a mistake further on cannot leave more access than was asked for.
         self._service.access = chosen.access
-        for key, default in (("voice", self.engines.voice), ("model", self.engines.model)):
-            try:
-                default.check_known(getattr(chosen, key))
-            except SaysoError as error:
-                raise settings.mistake((key,), error.message) from None
+        cancel_if_narrowed(self.engines.listener, self.settings.current, chosen)
+        self._check_names(chosen)
         if chosen.port != self.settings.current.port and self.port != (
             DEFAULT_PORT if chosen.port is None else chosen.port
         ):
             self._serve(chosen)
         self.engines.apply(chosen.preferences())
+
+    def _check_names(self, chosen: settings.Settings) -> None:
+        voice, model, old = self.engines.voice, self.engines.model, self.settings.current
+        names = {("voice",): (voice, chosen.voice), ("model",): (model, chosen.model)} | {
+            ("agents", agent, "voice"): (voice, own.voice)
+            for agent, own in chosen.agents.items()
+            if own.voice and own.voice != old.agent(agent).voice
+        }
+        for keys, (default, name) in names.items():
+            try:
+                default.check_known(name)
+            except SaysoError as error:
+                raise settings.mistake(keys, error.message) from None
 
     @contextmanager
     def _tidying(self) -> Iterator[None]:

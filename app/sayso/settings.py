@@ -3,11 +3,11 @@
 import locale
 import re
 import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import tomlkit
 from filelock import FileLock
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from tomlkit.exceptions import TOMLKitError
 
 from sayso import places
@@ -62,6 +62,13 @@ class Hotkeys(_Table):
     dictate: Hotkey = _DICTATE
     stop: Hotkey = "ctrl+alt+shift+s"
     read: Hotkey = "ctrl+alt+shift+r"
+
+    @model_validator(mode="after")
+    def _all_differ(self) -> Self:
+        taken = [chords.parse(keys) for keys in (self.dictate, self.stop, self.read) if keys]
+        if len(set(taken)) < len(taken):
+            raise ValueError("two of them have the same keys")
+        return self
 
 
 class Settings(_Table):

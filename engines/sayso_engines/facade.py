@@ -206,6 +206,11 @@ class Engines:
             caller, question, patience, self._live_ear(language), ask_first=ask_first
         )
 
+    def hold_speech(self, held: bool) -> None:
+        """For a meeting. No question waits it out, to open the microphone on an old consent."""
+        self.queue.set_held("meeting", held)
+        self.listener.cancel_for(lambda _: held)
+
     def dictate(self, action: Action) -> Turn | None:
         """The latest dictation, whose text is announced in `listener.endings`."""
         return self.listener.dictate(action, partial(self._live_ear, None))

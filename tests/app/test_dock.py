@@ -125,7 +125,10 @@ def test_the_queue_is_reordered_and_what_was_cut_off_is_replayed(shell, dock, qu
 
 def test_held_speech_is_told_kept_and_out_of_sight(shell, dock, queue, speakers):
     eventually(dock.isHidden)
+    turn = shell.commands.engines.listen(Caller("Zed"), "Well?", 5, None, ask_first=True)
     shell.commands.hold.trigger()
+    assert eventually(lambda: turn.state.outcome) == "cancelled"
+    eventually(dock.isHidden)
     said = speak(shell, "After the meeting.")
     queue.set_paused(False)
     eventually(lambda: "1 waiting" in shell.tray.toolTip())

@@ -51,6 +51,7 @@ def test_settings_open_however_saved_and_keep_their_comments(encoding, newline):
         ("speed = 40", "line 1: speed: Input should be less than or equal to 4"),
         ("speed = 1\n[agents.zed]\n# speed\nspeed = 9", "line 4: agents.zed.speed"),
         ('[hotkeys]\nstop = "s"', "line 2: hotkeys.stop: a hotkey needs ctrl"),
+        ('[hotkeys]\nstop = "Alt+Ctrl+Space"', "line 1: hotkeys: two of them"),
         ("format = 2", "Upgrade Sayso"),
     ],
 )

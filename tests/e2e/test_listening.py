@@ -196,3 +196,16 @@ async def test_a_turn_that_outlasts_the_tool_call_is_not_lost(trusting, mouth, a
 
     assert (early["status"], stolen.status_code) == ("listening", 404)
     assert word_errors(ANSWER, json.loads(late.content[0].text)["text"]) < 0.2
+
+
+def test_losing_the_permission_or_the_token_ends_an_open_turn(trusting, mouth, threads):
+    settings = trusting.sayso.home / "settings.toml"
+    ways = {
+        "barred": lambda: settings.write_text('[agents.barred]\nmicrophone = "never"'),
+        "revoked": lambda: trusting.sayso.run("token", "--agent", "revoked", "--revoke"),
+    }
+    for name, take_away in ways.items():
+        asked = threads.submit(listen_as, trusting, agent(trusting, name), timeout=100)
+        until(mouth.is_heard)
+        take_away()
+        assert (asked.result(20).json()["status"], mouth.is_heard()) == ("cancelled", False)

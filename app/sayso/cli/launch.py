@@ -63,18 +63,19 @@ def _overrides(options: Namespace) -> dict[str, object]:
 
 @contextmanager
 def _reported(runtime: Runtime) -> Iterator[None]:
-    """Running, with its start and its problems told in the terminal."""
+    """Running, with its address and its problems told in the terminal."""
     told: set[str] = set()
 
     def tell_of_problems(_: None) -> None:
         now = set(runtime.problems.current().values())
+        now.add(f"Sayso is listening on {runtime.address}. For its token: sayso token")
         for message in now - told:
             _tell(message)
         told.clear()
         told.update(now)
 
     with runtime.problems.changes.listening(tell_of_problems), runtime.running():
-        _tell(f"Sayso is listening on {runtime.address}. For its token: sayso token")
+        tell_of_problems(None)
         ended = threading.Event()
         narrator = threading.Thread(target=_narrate, args=[runtime.engines, ended])
         narrator.start()

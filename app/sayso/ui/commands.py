@@ -41,7 +41,7 @@ class Commands(QObject):
         self.pause = self._action("Pause", lambda: queue.set_paused(not queue.state().paused))
         self.stop = self._action("Stop", queue.stop)
         self.hold = self._action(
-            "Hold speech", lambda: queue.set_held("meeting", self.hold.isChecked())
+            "Hold speech", lambda: self.engines.hold_speech(self.hold.isChecked())
         )
         self.hold.setCheckable(True)
         self.dictate = self._action(

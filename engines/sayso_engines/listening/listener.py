@@ -88,6 +88,12 @@ class Listener:
                 self._dictation = turn
             return self._dictation
 
+    def cancel_for(self, is_barred: Callable[[Caller], bool]) -> None:
+        """Every turn of those callers, whether open or still waiting."""
+        for turn in tuple(self._turns):
+            if turn.state.caller and not turn.cancelled and is_barred(turn.state.caller):
+                turn.cancel()
+
     def close(self) -> None:
         for turn in tuple(self._turns):
             turn.cancel()

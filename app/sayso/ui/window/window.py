@@ -102,7 +102,9 @@ class Window(QWidget):
 
     def _show_banners(self) -> None:
         notices = troubles(self._commands)
-        if self._failure and all(self._failure != each.message for each in notices):
+        if any(self._failure == each.message for each in notices):
+            self._failure = None
+        if self._failure:
             notices.append(Notice("", self._failure, "Dismiss", partial(self.show_failure, None)))
         if self._banner_messages != (messages := [notice.message for notice in notices]):
             self._banner_messages = messages
