@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import closing
 
 import pytest
@@ -12,6 +13,9 @@ from tests.rig.sound import quiet_room, recorded_speakers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A run in the background ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Nothing reaches the desktop, speakers or files of whoever runs the tests, even by mistake.
 for name in ("DISPLAY", "WAYLAND_DISPLAY", "SAYSO_MODELS"):

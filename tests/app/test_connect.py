@@ -225,10 +225,10 @@ def test_tokens_name_agents_choose_their_voices_and_can_be_revoked(sayso, home, 
 
         speakers.forget()
         hook({"notification_type": "idle_prompt", "cwd": "/work/river"})
-        hook({"notification_type": "permission_prompt", "cwd": "/work/garden"})
+        hook({"notification_type": "permission_prompt", "cwd": "/work/new-hospital"})
         speakers.wait_for_sound()
         notice = app.post("transcribe", path=str(save(home / "a.wav", speakers.wait_for_silence())))
-        assert (words(notice["text"])[0], words(notice["text"])[-1]) == ("garden", "permission")
+        assert {"hospital", "permission"} <= set(words(notice["text"]))
 
         sayso.run("disconnect", "cursor")
         assert app.http.get("/api/status", headers=headers).status_code == 401

@@ -149,7 +149,8 @@ def test_listening_shows_the_words_so_far_and_can_be_ended(shell, dock, mouth, b
     turn = engines.listen(Caller("Cursor", "cursor"), None, 20, None, ask_first=True)
     click(dock, "Allow once")
     eventually(lambda: dock.detail.text() == "Listening")
-    mouth.say(silence(0.6), spoken(engines, "Open the window and"))
+    words = spoken(engines, "Please go and open the big window and the")
+    shell.commands.errands.run(lambda: mouth.say(silence(0.6), words))
     eventually(lambda: "window" in dock.caption.text())
     click(dock, button)
     assert eventually(lambda: turn.state.outcome) == outcome

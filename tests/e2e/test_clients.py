@@ -33,8 +33,8 @@ def served(tmp_path_factory, library, sound_card):
         ) as model,
     ):
         assert model.stdout.readline()
-        (place.home / "garden/.git").mkdir(parents=True)
-        (place.home / "garden/src").mkdir()
+        (place.home / "new-hospital/.git").mkdir(parents=True)
+        (place.home / "new-hospital/src").mkdir()
         place.environment.update(
             ANTHROPIC_BASE_URL=MODEL_URL,
             ANTHROPIC_API_KEY="scripted",
@@ -54,7 +54,7 @@ def heard(place, speakers):
 
 
 def key_words(said):
-    return [word for word in said if word in ("station", "garden", "window")]
+    return [word for word in said if word in ("station", "hospital", "window")]
 
 
 @TRANSPORTS
@@ -65,10 +65,15 @@ def test_claude_code_speaks_and_its_reply_is_read_without_repeating_that(
     assert "Connected" in served.run("claude", "mcp", "list")
 
     served.run(
-        "claude", "-p", "Go", "--allowedTools", "mcp__sayso__speak", cwd=served.home / "garden/src"
+        "claude",
+        "-p",
+        "Go",
+        "--allowedTools",
+        "mcp__sayso__speak",
+        cwd=served.home / "new-hospital/src",
     )
 
-    assert key_words(heard(served, speakers)) == ["station", "garden", "window"]
+    assert key_words(heard(served, speakers)) == ["station", "hospital", "window"]
 
 
 @contextmanager
@@ -113,9 +118,9 @@ def test_codex_has_its_reply_read_and_keeps_its_own_notify(served, speakers):
     )
     served.run("sayso", "connect", "codex", "--yes", "--read-replies")
 
-    served.run("codex", "exec", "--skip-git-repo-check", "Go", cwd=served.home / "garden")
+    served.run("codex", "exec", "--skip-git-repo-check", "Go", cwd=served.home / "new-hospital")
 
-    assert key_words(heard(served, speakers)) == ["garden", "station", "window"]
+    assert key_words(heard(served, speakers)) == ["hospital", "station", "window"]
     assert json.loads(theirs.read_text())["last-assistant-message"] == REPLY
 
 
@@ -131,9 +136,9 @@ def test_gemini_has_its_reply_read(served, speakers):
     config.write_text('// Mine\n{"security": {"auth": {"selectedType": "gemini-api-key"}}}')
     served.run("sayso", "connect", "gemini", "--yes", "--read-replies")
 
-    served.run("gemini", "-m", "gemini-2.5-flash", "-p", "Go", cwd=served.home / "garden")
+    served.run("gemini", "-m", "gemini-2.5-flash", "-p", "Go", cwd=served.home / "new-hospital")
 
-    assert key_words(heard(served, speakers)) == ["garden", "station", "window"]
+    assert key_words(heard(served, speakers)) == ["hospital", "station", "window"]
 
 
 def test_the_inspector_calls_every_tool(served, engines):

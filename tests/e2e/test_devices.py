@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -61,7 +62,7 @@ def test_a_new_default_is_used_and_losing_it_loses_no_speech(own):
 
 
 def test_after_the_stream_is_cut_speech_resumes_from_that_sentence(own):
-    """Field fault 12. Clients are cut off just as when the sound server restarts."""
+    """Field fault 12."""
     app, variables = own
     with recorded(variables, "speakers") as speakers:
         said = in_the_second_sentence(app)
@@ -120,3 +121,15 @@ def test_a_new_port_in_the_settings_applies_without_a_restart(own):
 
     until(lambda: f":{port}/mcp" in app.sayso.run("status", check=False).stdout)
     assert app.sayso.run("say", "Moved.").returncode == 0
+
+
+def test_speech_outlives_a_restart_of_the_sound_server(sayso):
+    with sound_server() as variables:
+        sayso.environment.update(variables)
+        with sayso.started("serve", model="tiny") as app:
+            said = in_the_second_sentence(app)
+            pactl(variables, "exit")
+            address = Path(variables["PULSE_SERVER"].removeprefix("unix:"))
+            until(lambda: not address.exists())
+            with sound_server(address):
+                assert app.outcome(said)["status"] == "finished"

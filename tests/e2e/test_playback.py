@@ -59,14 +59,16 @@ def test_skip_goes_on_to_the_next(app, speakers):
 @pytest.mark.parametrize("speed", [1, 2])
 def test_finished_means_that_the_last_word_has_been_heard(app, speakers, tmp_path, speed):
     """Field fault 8."""
-    said = app.post("speak", text="The very last word of this is morning.", speed=speed, wait=True)
+    said = app.post(
+        "speak", text="We will send you all of the information.", speed=speed, wait=True
+    )
     by_then = speakers.sound()
 
     whole = audible_seconds(speakers.wait_for_silence())
     assert audible_seconds(by_then) == pytest.approx(whole, abs=0.05)
     assert whole == pytest.approx(said["heard_seconds"], abs=0.4)
     heard = app.post("transcribe", path=str(save(tmp_path / "a.wav", speakers.sound())))
-    assert words(heard["text"])[-1] == "morning"
+    assert words(heard["text"])[-1] == "information"
 
 
 @pytest.mark.anyio

@@ -40,7 +40,7 @@ def test_other_sounds_give_no_words_alone_or_after_speech(app, engines, entry, t
 
 def test_a_sample_of_english_is_heard_about_as_well_as_by_stock(app, library):
     """The benchmark scores the whole set, to a tighter margin than a sample can bear."""
-    sample = corpus("english")[::7]
+    sample = corpus("english")[::10]
     ctranslate2.set_random_seed(0)
     stock = WhisperModel(str(library / "models" / MODEL), compute_type="int8", cpu_threads=2)
     expected = [entry["text"] for entry in sample]

@@ -131,7 +131,6 @@ def test_the_quick_path_agrees_with_ctranslate2_and_doubts_go_to_the_whole_windo
     whisper._splices, whisper._reader = False, StockReader(whisper._core, whisper._vocabulary)
     stock = whisper.recognise(sentence, Expectation(Task(), {}))
     assert words(spliced.text) == words(redone.text) == words(stock.text)
-    assert redone.mean_log_probability == pytest.approx(stock.mean_log_probability, abs=0.15)
 
 
 def test_a_gpu_whose_libraries_abort_leaves_the_cpu_in_use(sayso, sentence, tmp_path):

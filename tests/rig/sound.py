@@ -20,10 +20,10 @@ ALSA_CONFIG = "pcm.default { type pulse }\nctl.default { type pulse }\n"
 
 
 @contextmanager
-def sound_server():
+def sound_server(socket=None):
     """Gives the variables that point a program at it."""
     with tempfile.TemporaryDirectory(prefix="sayso-sound-") as folder:
-        socket, alsa = Path(folder, "socket"), Path(folder, "alsa.conf")
+        socket, alsa = socket or Path(folder, "socket"), Path(folder, "alsa.conf")
         alsa.write_text(ALSA_CONFIG)
         variables = {"PULSE_SERVER": f"unix:{socket}", "ALSA_CONFIG_PATH": str(alsa)}
         private = {"PATH": os.environ["PATH"], "HOME": folder, "XDG_RUNTIME_DIR": folder}

@@ -43,7 +43,7 @@ class Dock(FloatingCard):
         self.caption, self.waveform, self.bar = Caption(), Waveform(), ThinBar()
         self.panel = QueuePanel(commands)
         self._arrange()
-        self._leaving = self._timer(self._leave)
+        self._leaving = self._timer(self.fade)
         self._notice_ends = self._timer(self._dismiss)
         self._arming = self._timer(lambda: self._consent.setEnabled(True))
         commands.feed.snapshot.connect(self.show_snapshot)
@@ -106,7 +106,8 @@ class Dock(FloatingCard):
                         progress=None,
                     )
                 )
-                self._leaving.start(_LINGER_MILLISECONDS)
+                # Somebody who has just pressed Stop may want to replay it.
+                self._leaving.start(_LINGER_MILLISECONDS * (3 if self.underMouse() else 1))
             else:
                 self.fade()
 
@@ -159,12 +160,6 @@ class Dock(FloatingCard):
     def _dismiss(self) -> None:
         self._notice = None
         self._refresh()
-
-    def _leave(self) -> None:
-        if self.underMouse() and self._scene.controls == "idle":
-            self._leaving.start(_LINGER_MILLISECONDS)
-        else:
-            self.fade()
 
     def _timer(self, elapsed: Callable[[], object]) -> QTimer:
         timer = QTimer(self, singleShot=True)
