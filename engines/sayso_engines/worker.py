@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing import reduction
 from typing import Any, BinaryIO, ParamSpec, TypeVar, cast
 
@@ -29,6 +30,9 @@ class Worker:
         """A call that takes longer than `patience` seconds counts as a crash."""
         self._job = job
         self._patience = patience
+        self._exit_status: int | None = None
+        self._calling = threading.RLock()
+        self._closing = threading.Lock()
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, job), daemon=True)
@@ -37,7 +41,8 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return self._process.is_alive()
+        with self._closing:
+            return self._exit_status is None and self._process.is_alive()
 
     def call(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         return cast(R, self._call((function, args, kwargs), None))
@@ -52,19 +57,20 @@ class Worker:
 
     def _call(self, errand: tuple[Any, ...], descriptor: int | None) -> object:
         try:
-            self._pipe.send((*errand, descriptor is not None))
-            if descriptor is not None:
-                if sys.platform == "win32":
-                    descriptor = msvcrt.get_osfhandle(descriptor)
-                reduction.send_handle(self._pipe, descriptor, self._process.pid or 0)
-            if not self._pipe.poll(self._patience):
-                raise TimeoutError
-            reply = self._pipe.recv()
+            with self._calling:
+                self._pipe.send((*errand, descriptor is not None))
+                if descriptor is not None:
+                    if sys.platform == "win32":
+                        descriptor = msvcrt.get_osfhandle(descriptor)
+                    reduction.send_handle(self._pipe, descriptor, self._process.pid or 0)
+                if not self._pipe.poll(self._patience):
+                    raise TimeoutError
+                reply = self._pipe.recv()
         except (EOFError, OSError):
             self.close()
             raise SaysoError(
                 Code.FAILED,
-                f"{self._job} crashed (exit status {self._process.exitcode}). "
+                f"{self._job} crashed (exit status {self._exit_status}). "
                 "Try again; if memory is short, choose a smaller model.",
             ) from None
         if isinstance(reply, SaysoError):
@@ -72,8 +78,16 @@ class Worker:
         return reply
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.join()
+        with self._closing:
+            if self._exit_status is None:
+                self._process.kill()
+                self._process.join()
+                self._exit_status = self._process.exitcode or 0
+        # Now, and not whenever the garbage collector gets to them. A call under way ends first.
+        with self._calling:
+            self._pipe.close()
+            with suppress(ValueError):
+                self._process.close()
 
 
 def _serve(pipe: Any, job: str) -> None:

@@ -1,5 +1,6 @@
 """Each control of the dock, on the real engines. tests/e2e has it on a real screen."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import combinations
 
@@ -150,9 +151,10 @@ def test_listening_shows_the_words_so_far_and_can_be_ended(shell, dock, mouth, b
     click(dock, "Allow once")
     eventually(lambda: dock.detail.text() == "Listening")
     words = spoken(engines, "Please go and open the big window and the")
-    shell.commands.errands.run(lambda: mouth.say(silence(0.6), words))
-    eventually(lambda: "window" in dock.caption.text())
-    click(dock, button)
+    with ThreadPoolExecutor() as threads:
+        threads.submit(mouth.say, silence(0.6), *[words, silence(0.3)] * 3)
+        eventually(lambda: "window" in dock.caption.text())
+        click(dock, button)
     assert eventually(lambda: turn.state.outcome) == outcome
 
 

@@ -53,6 +53,7 @@ def pacmd(variables, *words):
         ["pacmd", *words],
         env={"PATH": os.environ["PATH"], "HOME": folder, "XDG_RUNTIME_DIR": folder},
         check=True,
+        stdout=subprocess.DEVNULL,
     )
 
 
