@@ -43,6 +43,7 @@ def main():
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--quick", action="store_true", help="small samples, and base alone")
     parser.add_argument("--model", action="append", help="for clips; by default base and small")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth English clip")
     options = parser.parse_args()
     models = options.model or (["base"] if options.quick else ["base", "small"])
     if unknown := set(options.parts) - set(PARTS):
@@ -54,7 +55,7 @@ def main():
             print(f"Skipped {name}: SAYSO_CORPUS is not set.", file=sys.stderr)
             continue
         with tempfile.TemporaryDirectory(prefix="sayso-bench-") as folder:
-            for row in PARTS[name](Setting(Path(folder), options.quick, models)):
+            for row in PARTS[name](Setting(Path(folder), options.quick, models, options.every)):
                 print(row, flush=True)
                 missed |= not row.met
     return int(missed)

@@ -16,14 +16,9 @@ SHORT_SECONDS = 10
 
 
 def english_clips(setting):
-    everything = corpus("english")[:: setting.size(full=1, quick=12)]
+    everything = corpus("english")[:: setting.size(full=setting.every, quick=12)]
     for model in setting.models:
-        # Stock takes long over the larger model, so it gets every other short clip.
-        entries = (
-            everything
-            if model == MODEL
-            else [e for e in everything if e["seconds"] < SHORT_SECONDS][::2]
-        )
+        entries = [e for e in everything if model == MODEL or e["seconds"] < SHORT_SECONDS]
         runs = _interleaved(setting, model, entries, greedy={"language": "en", "beam_size": 1})
         short = [run for run in runs if run["seconds"] < SHORT_SECONDS]
         work = f"{len(short)} English clips under 10 s, `{model}`"
@@ -34,7 +29,7 @@ def english_clips(setting):
         )
         yield errors("The same, word errors", *_error_rates(short, word_errors), 0.5)
         if model == MODEL:
-            work = f"All {len(runs)} English clips, `{model}`, word errors"
+            work = f"{len(runs)} English clips of any length, `{model}`, word errors"
             yield errors(work, *_error_rates(runs, word_errors), 1)
 
 

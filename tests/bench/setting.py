@@ -21,6 +21,7 @@ class Setting:
     folder: Path
     quick: bool
     models: list
+    every: int
 
     def size(self, *, full, quick):
         return quick if self.quick else full

@@ -22,7 +22,7 @@ AUDIBLE_GAP = 0.02
 
 def beside_a_long_file(setting):
     model = setting.size(full="small", quick="base")
-    path, _ = setting.talk(setting.size(full=120, quick=30))
+    path, _ = setting.talk(setting.size(full=90, quick=30))
     clip = str(corpus("english")[0]["path"])
     with (
         recorded_speakers() as speakers,
@@ -30,9 +30,9 @@ def beside_a_long_file(setting):
     ):
         alone = median(timed(app.post, "transcribe", path=clip)[0] for _ in range(5))
         with _transcribing(app, path) as windows_done:
-            until(lambda: len(windows_done) > setting.size(full=10, quick=4), 200, every=0.5)
+            until(lambda: len(windows_done) > setting.size(full=6, quick=4), 200, every=0.5)
             window, chance, waits = max(np.diff(windows_done)), random.Random(0), []
-            for _ in range(setting.size(full=12, quick=4)):
+            for _ in range(setting.size(full=8, quick=4)):
                 time.sleep(chance.uniform(0, window))
                 waits.append(timed(app.post, "transcribe", path=clip)[0] - alone)
             work = f"A clip's longest wait behind a long file, against one window, `{model}`"

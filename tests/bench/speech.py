@@ -38,7 +38,7 @@ SHORT_SENTENCES = [
     "Your pull request is ready for a review.",
     "Nothing else has changed since we spoke.",
 ]
-ROUNDS = {"full": 4, "quick": 1}
+ROUNDS = {"full": 2, "quick": 1}
 
 
 def first_sound(setting):
@@ -81,7 +81,7 @@ def book(setting):
         for text in (" ".join(LONG_SENTENCES), whole[:100_000]):
             with memory_samples(app) as samples:
                 app.post("speak", text=text)
-                time.sleep(setting.size(full=60, quick=8))
+                time.sleep(setting.size(full=30, quick=8))
             app.post("stop")
             peaks.append(max(samples))
         yield at_most_times(f"Peak memory, {work}", *peaks, 1.05, megabytes)

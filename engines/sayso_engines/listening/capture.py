@@ -16,7 +16,7 @@ from sayso_engines.listening.echo import EchoGate
 from sayso_engines.listening.live_text import LiveText
 from sayso_engines.listening.turn import Turn
 
-_PAUSE_WHEN_COMPLETE_SECONDS = 0.6
+_PAUSE_WHEN_COMPLETE_SECONDS = 0.75
 _PAUSE_WHEN_UNFINISHED_SECONDS = 2.6
 # People let go of a key as they say the last syllable, and the device is a little behind.
 _TAIL_SECONDS = 0.25

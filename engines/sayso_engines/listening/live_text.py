@@ -11,10 +11,11 @@ from sayso_engines.hearing.voice_activity import FRAME_SECONDS, VOICED, Frame
 _PRE_ROLL = round(0.4 / FRAME_SECONDS)
 # Recognition starts this far into a pause, and is thrown away if speech resumes.
 _PAUSE = round(0.16 / FRAME_SECONDS)
-# A phrase is final once it ends a sentence, or else at any pause when it has grown long.
+# Each cut costs Whisper context, so the shorter a phrase, the clearer the break that makes it final.
 _SHORTEST_FINAL = round(3 / FRAME_SECONDS)
 _LONG = round(9 / FRAME_SECONDS)
-_LONGEST = round(16 / FRAME_SECONDS)
+_VERY_LONG = round(13 / FRAME_SECONDS)
+_LONGEST = round(18 / FRAME_SECONDS)
 _PREVIEW_EVERY_SECONDS = 2.0
 # A preview may hold up the real thing, so they take at most this share of the time.
 _PREVIEW_SHARE = 0.15
@@ -129,8 +130,10 @@ class LiveText:
             self._make_final(attempt.frames)
         elif attempt.reason == "pause":
             self._recognised_voice = attempt.last_voice
-            ends_sentence = attempt.frames >= _SHORTEST_FINAL and self._draft.complete
-            if ends_sentence or attempt.frames >= _LONG:
+            following = self._phrase[attempt.frames : attempt.frames + _PAUSE]
+            lasted = all(frame.voiced < VOICED for frame in following)
+            enough = _SHORTEST_FINAL if self._draft.complete else _LONG
+            if attempt.frames >= (enough if lasted else _VERY_LONG):
                 self._make_final(attempt.frames)
 
     def _make_final(self, frames: int) -> None:
