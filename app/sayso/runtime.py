@@ -1,6 +1,7 @@
 """Builds the running Sayso, keeps it in step with its settings, and stops it."""
 
 import logging
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -50,6 +51,8 @@ class Runtime:
     @contextmanager
     def running(self) -> Iterator[None]:
         _log_without_callers_text()
+        # Qt and the audio callback wait this long for a busy thread, at every call into Python.
+        sys.setswitchinterval(0.001)
         engines, chosen = self.engines, self.settings.current
         with ExitStack() as parts:
             self._publish_port = parts.enter_context(instance.claimed())

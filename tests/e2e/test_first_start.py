@@ -105,7 +105,7 @@ def test_a_busy_default_port_moves_and_a_busy_chosen_port_is_an_error(sayso):
             holder.listen()
         refused = sayso.run("serve", "--port", 5111, check=False)
         with sayso.started("serve", port=None, model="tiny", ready=False) as app:
-            assert f"took port {app.port}" in app.log.read_text()
+            until(lambda: f"took port {app.port}" in app.log.read_text())
             assert f":{app.port}/mcp" in sayso.run("status").stdout
             assert "already running" in sayso.run("serve", check=False).stderr
 

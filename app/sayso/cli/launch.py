@@ -1,5 +1,6 @@
 """`sayso` and `sayso serve`."""
 
+import faulthandler
 import os
 import signal
 import sys
@@ -17,6 +18,7 @@ from sayso_engines.facade import Engines
 from sayso_engines.listening.turn import TurnState
 
 _OPTIONS = ("port", "model", "voice", "access")
+_LONGEST_EXIT_SECONDS = 15
 _DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
@@ -82,6 +84,12 @@ def _reported(runtime: Runtime) -> Iterator[None]:
         try:
             yield
         finally:
+            # A native library that hangs must not keep the port and the lock for ever.
+            faulthandler.dump_traceback_later(
+                _LONGEST_EXIT_SECONDS,
+                exit=True,
+                file=sys.stderr or os.open(os.devnull, os.O_WRONLY),
+            )
             ended.set()
             narrator.join()
 

@@ -1,5 +1,6 @@
 """PortAudio's devices, which the speaker and the microphone share."""
 
+import atexit
 import re
 import shutil
 import subprocess
@@ -161,4 +162,6 @@ def _sounddevice(kind: Kind) -> Any:
             _ADVICE[kind][0],
             "PortAudio is missing. Install libportaudio2 (Debian, Ubuntu) or portaudio (others).",
         ) from error
+    # Streams are closed with a time limit. This would wait at exit on one that is stuck.
+    atexit.unregister(sounddevice._exit_handler)
     return sounddevice

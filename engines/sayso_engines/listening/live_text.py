@@ -11,7 +11,7 @@ from sayso_engines.hearing.voice_activity import FRAME_SECONDS, VOICED, Frame
 _PRE_ROLL = round(0.4 / FRAME_SECONDS)
 # Recognition starts this far into a pause, and is thrown away if speech resumes.
 _PAUSE = round(0.16 / FRAME_SECONDS)
-# Each cut costs Whisper context, so the shorter a phrase, the clearer the break that makes it final.
+# A cut costs Whisper context, so the shorter a phrase, the clearer the break that makes it final.
 _SHORTEST_FINAL = round(3 / FRAME_SECONDS)
 _LONG = round(9 / FRAME_SECONDS)
 _VERY_LONG = round(13 / FRAME_SECONDS)
