@@ -13,7 +13,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from sayso import places, settings, tokens
 from sayso.agents import links
@@ -145,7 +145,7 @@ def _round_trip(engines: Engines) -> str:
     sound = b"".join(encoded(((chunk.samples, chunk.rate) for chunk in chunks), "wav", 16_000))
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the transcription closes it)
     file.write(sound)
-    job = engines.transcribe(file, "the test phrase", None, Task())
+    job = engines.transcribe(cast(BinaryIO, file), "the test phrase", None, Task())
     while not job.transcript.done:
         time.sleep(0.05)
     if job.transcript.error:
