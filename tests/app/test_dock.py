@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from sayso import tokens
 from sayso.ui.mood import mood_of
 from sayso_engines.callers import Caller
 from sayso_engines.defaults import Readiness
@@ -147,6 +148,7 @@ def test_held_speech_is_told_kept_and_out_of_sight(shell, dock, queue, speakers)
 @pytest.mark.parametrize(("button", "outcome"), [("Done", "heard"), ("Cancel", "cancelled")])
 def test_listening_shows_the_words_so_far_and_can_be_ended(shell, dock, mouth, button, outcome):
     engines = shell.commands.engines
+    tokens.agent_token("cursor")
     turn = engines.listen(Caller("Cursor", "cursor"), None, 20, None, ask_first=True)
     click(dock, "Allow once")
     eventually(lambda: dock.detail.text() == "Listening")
