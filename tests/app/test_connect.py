@@ -224,8 +224,8 @@ def test_tokens_name_agents_choose_their_voices_and_can_be_revoked(sayso, home, 
         assert app.http.post("/api/window", headers=headers).status_code == 403
 
         speakers.forget()
-        hook({"notification_type": "idle_prompt", "cwd": "/work/river"})
-        hook({"notification_type": "permission_prompt", "cwd": "/work/new-hospital"})
+        hook({"notification_type": "idle_prompt", "cwd": str(home / "river")})
+        hook({"notification_type": "permission_prompt", "cwd": str(home / "new-hospital")})
         speakers.wait_for_sound()
         notice = app.post("transcribe", path=str(save(home / "a.wav", speakers.wait_for_silence())))
         assert {"hospital", "permission"} <= set(words(notice["text"]))
